@@ -1,4 +1,4 @@
-"""The core: turns a command line into ops, runs them, commits their changes and prints one answer.
+"""The core: turns a command line into ops, runs them and prints one answer.
 
 It knows no op by name. Ops, and the services that only some calls need, are reached through the manifests'
 `module:function` strings. Whatever is imported at the top of this file is paid for by every call.
@@ -12,10 +12,12 @@ import os
 import stat
 import sys
 import time
+from _frozen_importlib_external import spec_from_file_location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from importlib.machinery import ModuleSpec
     from typing import Any, BinaryIO, Literal, NewType, Protocol, TypeVar
 
     SafePath = NewType("SafePath", str)
@@ -38,7 +40,11 @@ MAX_PAYLOAD_DEPTH = 100
 MAX_DOCUMENT_BYTES = 128 * MEGABYTE
 MAX_CAPTURE_BYTES = 16 * MEGABYTE
 DEFAULT_OUTPUT_BYTES = 30_000
+MAX_PATH_CHARS = 32_767
+MAX_NUMBER_DIGITS = 18
+DEFAULT_WORKERS, SWITCHED_ON_WORKERS = 8, 4
 UNLIMITED = 1 << 40
+_UNSET = -1
 
 
 # ==== Values ==========================================================================================================
@@ -67,7 +73,6 @@ HINT = Glyph("\u21b3", "->")
 OK = Glyph("\u2713", "[OK]")
 WARN = Glyph("\u26a0", "[WARN]")
 FAIL = Glyph("\u2717", "[FAIL]")
-INFO = Glyph("\u2139", "[INFO]")
 
 
 class OpError(Exception):
@@ -241,7 +246,7 @@ def joined(*blocks: str) -> str:
 
 
 def is_number(text: str) -> bool:
-    return text.isascii() and text.isdigit() and len(text) < 19
+    return text.isascii() and text.isdigit() and len(text) <= MAX_NUMBER_DIGITS
 
 
 def sha256(data: bytes) -> str:
@@ -273,9 +278,9 @@ def parse_json(text: str, pairs_hook: Callable[[list[tuple[str, Any]]], Table] |
     try:
         # The scanner alone spares importing json, and with it re.
         scan = __import__("_json").make_scanner(_StrictJson(pairs_hook))
-        bare = text.strip(" \t\r\n")
+        bare = text.lstrip(" \t\r\n")
         value, end = scan(bare, 0)
-        if end == len(bare):
+        if not bare[end:].strip(" \t\r\n"):
             return value
     except Exception:  # Without json loaded, the scanner reports bad input as StopIteration or SystemError.
         pass
@@ -313,7 +318,7 @@ def open_regular(path: str) -> tuple[int, os.stat_result]:
 
 
 def file_kind(mode: int) -> str:
-    kinds = {stat.S_IFREG: "file", stat.S_IFDIR: "directory", stat.S_IFIFO: "named pipe", stat.S_IFSOCK: "socket"}
+    kinds = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFIFO: "named pipe", stat.S_IFSOCK: "socket"}
     return kinds.get(stat.S_IFMT(mode), "device")
 
 
@@ -399,8 +404,14 @@ def spare_cache_home() -> str:
     return os.path.join(temp_folder(), f"supertool-{user_id()}")
 
 
+def cache_homes() -> tuple[str, str]:
+    return cache_home(), spare_cache_home()
+
+
 def own_folder(path: str) -> bool:
     """Create a private folder, or accept the one that is there if it is this user's."""
+    if not os.path.isabs(path):  # With no usable HOME, it would lie in the project.
+        return False
     try:
         if not os.path.lexists(path):
             os.makedirs(path, 0o700, exist_ok=True)
@@ -413,7 +424,7 @@ def cache_dir(kind: str, *, essential: bool = False) -> str | None:
     """The folder for one kind of cache, or None. An essential kind moves to the temp folder if HOME is read-only."""
     for home in (cache_home, spare_cache_home) if essential else (cache_home,):
         folder = os.path.join(top := home(), kind)
-        if os.path.isabs(top) and own_folder(top) and own_folder(folder):
+        if own_folder(top) and own_folder(folder):
             return folder
     return None
 
@@ -562,11 +573,13 @@ def run(
     sink: Callable[[bytes], bool] | None = None,
     merge: bool = False,
     limit: int = MAX_CAPTURE_BYTES,
+    spool: bool = False,
 ) -> Ran:
     """Run a program, with no shell, until it ends or the deadline kills it and its children.
 
     `env` is laid over ours, and None in it unsets a name. `sink` takes stdout chunk by chunk in place of keeping it,
-    and stops the program by returning False (which counts as exit 0). `merge` sends stderr to stdout.
+    and stops the program by returning False (which counts as exit 0). `merge` sends stderr to stdout. `spool` lets
+    stdout wait in memory until the program has ended, which spares us waking for each of its writes.
     """
     ran, started = Ran(), time.monotonic()
     environment = {name: value for name, value in {**os.environ, **(env or {})}.items() if value is not None}
@@ -574,14 +587,19 @@ def run(
         os.path.join(cwd, argv[0]) if cwd and os.path.dirname(argv[0]) else argv[0], environment.get("PATH")
     )
     if program is None:
-        reason = "is not executable" if os.path.dirname(argv[0]) and os.path.exists(argv[0]) else "not found"
+        reason = "is not installed"
+        if os.path.dirname(argv[0]):
+            reason = "is not executable" if os.path.exists(os.path.join(cwd or "", argv[0])) else "not found"
         ran.missing, ran.problem = True, f"{one_line(argv[0], 200)} {reason}"
         return ran
     out, err = _Capture(limit), _Capture(limit)
-    runner = _run_spawned if hasattr(os, "posix_spawn") else _run_portably
     command = [os.path.abspath(program), *argv[1:]]
+    sinks = [sink or out.add] + ([] if merge else [err.add])
     try:
-        ran.code = runner(command, environment, cwd, stdin, [sink or out.add] + ([] if merge else [err.add]), timeout)
+        if hasattr(os, "posix_spawn"):
+            ran.code = _run_spawned(command, environment, cwd, stdin, sinks, timeout, spool)
+        else:
+            ran.code = _run_portably(command, environment, cwd, stdin, sinks, timeout)
     except TimeoutError:
         ran.timed_out, ran.problem = True, f"timed out after {timeout:g}s"
     except (OSError, ValueError) as fault:
@@ -622,11 +640,13 @@ def _run_spawned(
     stdin: bytes,
     sinks: list[Callable[[bytes], bool]],
     timeout: float,
+    spool: bool,
 ) -> int:
     """What subprocess does, at none of its import time."""
-    pipes = [os.pipe() for _ in sinks]
+    spooled = _memory_file() if spool else None
+    pipes = [spooled or os.pipe(), *(os.pipe() for _ in sinks[1:])]
     child_input, feed = os.pipe() if stdin else (os.open(os.devnull, os.O_RDONLY), None)
-    readers = {read_end: sink for (read_end, _), sink in zip(pipes, sinks)}
+    readers = {ends[0]: sink for ends, sink in zip(pipes, sinks) if ends is not spooled}
     feeding = {} if feed is None else {feed: memoryview(stdin)}
     try:
         try:
@@ -635,13 +655,31 @@ def _run_spawned(
             for descriptor in (child_input, *(write_end for _, write_end in pipes)):
                 os.close(descriptor)
         try:
-            return _attend(pid, readers, feeding, time.monotonic() + timeout)
+            code = _attend(pid, readers, feeding, time.monotonic() + timeout)
+            if spooled:
+                _hand_on(spooled[0], sinks[0])
+            return code
         finally:
             if pid in _running_children:
                 _end_child(pid)
     finally:
         for descriptor in (*(read_end for read_end, _ in pipes), *feeding):
             os.close(descriptor)
+
+
+def _memory_file() -> tuple[int, int] | None:
+    """Two descriptors of one nameless file, on a system that has such files."""
+    try:
+        descriptor: int = vars(os)["memfd_create"]("output")
+    except (KeyError, OSError):
+        return None
+    return descriptor, os.dup(descriptor)
+
+
+def _hand_on(descriptor: int, sink: Callable[[bytes], bool]) -> None:
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    while (chunk := os.read(descriptor, _CHUNK_BYTES)) and sink(chunk):
+        pass
 
 
 def _attend(pid: int, readers: dict[int, Callable[[bytes], bool]], feeding: dict[int, memoryview], until: float) -> int:
@@ -721,9 +759,7 @@ def _run_portably(
             raise TimeoutError from None
         finally:
             for file, sink in zip(files, sinks):
-                file.seek(0)
-                while (chunk := file.read(_CHUNK_BYTES)) and sink(chunk):
-                    pass
+                _hand_on(file.fileno(), sink)
     return done.returncode
 
 
@@ -778,10 +814,11 @@ _SWITCH_WORDS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
 class Op:
     """One registry entry. `layers` holds what each source said, lowest first; `entry` is their merge."""
 
-    __slots__ = ("name", "entry", "layers", "folder")
+    __slots__ = ("name", "entry", "source", "layers", "folder", "alias")
 
-    def __init__(self, name: str, entry: Table, source: str, folder: str = "") -> None:
-        self.name, self.entry, self.layers, self.folder = name, entry, [(source, entry)], folder
+    def __init__(self, name: str, entry: Table, source: str, folder: str = "", alias: bool = False) -> None:
+        self.name, self.entry, self.source, self.folder, self.alias = name, entry, source, folder, alias
+        self.layers = [(source, entry)]
 
     def overlay(self, keys: Table, source: str) -> None:
         if keys:
@@ -790,12 +827,12 @@ class Op:
 
     @property
     def builtin(self) -> bool:
-        return self.layers[0][0] == "built-in"
+        return self.source == "built-in"
 
     @property
     def kind(self) -> str:
         """How it runs: by a `handler`, as a `cmd`, as an `alias`, or not at all (`settings`)."""
-        if self.layers[0][0].endswith("alias"):
+        if self.alias:
             return "alias"
         return "handler" if "handler" in self.entry else "cmd" if self.entry.get("cmd") else "settings"
 
@@ -818,6 +855,12 @@ class Op:
     @property
     def syntax(self) -> str:
         return str(self.entry.get("syntax") or self.name)
+
+    @property
+    def members(self) -> list[str]:
+        """The op strings that an alias stands for."""
+        words = self.entry.get("ops") if self.alias else None
+        return [str(word) for word in words] if isinstance(words, list) else []
 
 
 def _params_from_syntax(syntax: str) -> list[Table]:
@@ -845,7 +888,7 @@ def read_settings(path: str, *, trusted: bool = False) -> Table:
         raise ValueError(fault.strerror) from None
     if decoded is None:
         raise ValueError("it is not text; save it as UTF-8")
-    settings = parse_json(decoded[0]) if decoded[0].strip() else {}
+    settings = parse_json(decoded[0]) if decoded[0].lstrip() else {}
     if not isinstance(settings, dict):
         raise ValueError("it must hold one JSON object")
     return settings
@@ -870,6 +913,17 @@ def _assume_package(name: str) -> None:
             setattr(sys.modules[parent], last, package)
 
 
+class _PresetFinder:
+    """Goes straight to a module's file. Python's own finder would first try its folder as a zip, and then list it."""
+
+    @staticmethod
+    def find_spec(name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if not name.startswith("presets."):
+            return None
+        file = f"{HOME}{os.sep}{name.replace('.', os.sep)}.py"
+        return spec_from_file_location(name, file) if os.path.isfile(file) else None
+
+
 def own_entry(raw: object) -> Table:
     """An op's entry as a project may give it: a bare command, or keys less the shipped ones."""
     if isinstance(raw, dict):
@@ -877,7 +931,7 @@ def own_entry(raw: object) -> Table:
     return {"cmd": raw} if isinstance(raw, str) else {}
 
 
-def _is_comment(key: str) -> bool:
+def is_comment(key: str) -> bool:
     return key.startswith(("//", "$", "#", "_comment"))
 
 
@@ -886,17 +940,19 @@ class Registry:
 
     `fault` is why the config was not used, and `gaps` holds a line for each part that failed to load.
     `foreign` is true when the config belongs to another checkout of supertool, whose commands this one must not run.
+    `stand_in` is a config's path and content, to be used in place of what is on disk.
     """
 
-    __slots__ = ("ops", "config", "config_path", "root", "presets", "services", "fault", "gaps", "foreign")
+    __slots__ = ("ops", "config", "config_path", "root", "presets", "services", "fault", "gaps", "foreign", "stand_in")
 
-    def __init__(self, cwd: str) -> None:
+    def __init__(self, cwd: str, stand_in: tuple[str, Table] | None = None) -> None:
+        self.stand_in = stand_in
         self.config: Table = {}
         self.presets: dict[str, Table] = {}
         self.gaps: list[str] = []
         self.fault = ""
         places = (os.path.join(folder, CONFIG_NAME) for folder in ancestors(cwd))
-        self.config_path = next((path for path in places if os.path.lexists(path)), None)
+        self.config_path = stand_in[0] if stand_in else next(filter(os.path.lexists, places), None)
         self.root = os.path.dirname(self.config_path) if self.config_path else cwd
         self.foreign = self.config_path is not None and _is_other_checkout(self.root)
         builtin = read_settings(os.path.join(HOME, "presets", "builtin.json"), trusted=True)
@@ -904,18 +960,23 @@ class Registry:
         self.ops = {name: Op(name, entry, "built-in") for name, entry in builtin["ops"].items()}
         if self.config_path:
             try:
-                self.config = read_settings(self.config_path)
+                self.config = stand_in[1] if stand_in else read_settings(self.config_path)
             except ValueError as fault:
                 self.fault = f"{self.config_path} was not used: {fault}"
             self._load_presets()
             self._merge(self.config, "project", self.root, shipped=False)
+
+    def for_requests(self, cwd: str, requests: Iterable[Request]) -> Registry:
+        """This registry, unless it lacks one of these ops only because git has paused at another config."""
+        missing = {request.name for request in requests}.difference(self.ops)
+        return (missing and load(self.services["paused"])(cwd, missing)) or self
 
     def section(self, key: str) -> Table:
         """One object of the config, such as `validators`, laid over the same object of each preset."""
         merged: Table = {}
         for manifest in (*self.presets.values(), self.config):
             if isinstance(part := manifest.get(key), dict):
-                merged.update((name, value) for name, value in part.items() if not _is_comment(name))
+                merged.update((name, value) for name, value in part.items() if not is_comment(name))
         return merged
 
     def _load_presets(self) -> None:
@@ -944,8 +1005,9 @@ class Registry:
             self._add_op(name, raw if shipped else own_entry(raw), source, folder, whole=isinstance(raw, str))
         for name, raw in self._entries(manifest, "aliases", source, (dict, list)):
             old = self.ops.get(name)
-            if old is None or old.kind in ("alias", "settings") or (source == "project" and old.entry.get("yields")):
-                self.ops[name] = Op(name, {"ops": raw} if isinstance(raw, list) else own_entry(raw), f"{source} alias")
+            if old is None or old.kind in ("alias", "settings") or old.entry.get("yields"):
+                entry = {"ops": raw} if isinstance(raw, list) else own_entry(raw)
+                self.ops[name] = Op(name, entry, f"{source} alias", alias=True)
         for name, raw in self._entries(manifest, "builtin-ops", source, (dict,)):
             if name in self.ops and self.ops[name].builtin:
                 self._adjust(self.ops[name], own_entry(raw), source)
@@ -956,7 +1018,7 @@ class Registry:
             self.gaps.append(f'"{key}" in the {source} must be an object')
             return
         for name, raw in section.items():
-            if _is_comment(name):
+            if is_comment(name):
                 continue
             if isinstance(raw, shapes):
                 yield name, raw
@@ -986,8 +1048,8 @@ class Registry:
 
     @staticmethod
     def _adjust(op: Op, entry: Table, source: str) -> None:
-        fixed = ("cmd", "safety", "replaces") if op.builtin else ("cmd", "safety")
-        op.overlay({key: value for key, value in entry.items() if key not in (*fixed, "confirm")}, source)
+        fixed = ("cmd", "safety", "confirm", *(("replaces", "text", "text_if_loaded") if op.builtin else ()))
+        op.overlay({key: value for key, value in entry.items() if key not in fixed}, source)
 
 
 def _is_other_checkout(root: str) -> bool:
@@ -995,6 +1057,11 @@ def _is_other_checkout(root: str) -> bool:
     if not (os.path.isfile(core) and os.path.isfile(os.path.join(root, "supertool.py"))):
         return False
     return os.path.dirname(os.path.realpath(core)) != HOME
+
+
+def variable_name(key: str) -> str:
+    """The environment variable that stands for a setting."""
+    return f"SUPERTOOL_{key}".upper().replace("-", "_").replace("=", "_")
 
 
 def as_setting(value: object, default: object, *, least: int = 1) -> Any:
@@ -1042,6 +1109,18 @@ class Request:
 
     def __str__(self) -> str:
         return self.separator.join([self.name, *self.fields])
+
+
+def call_words(argv: Iterable[str]) -> list[str]:
+    """A command line's ops. One that was quoted twice, or for a shell that keeps single quotes, loses that pair."""
+    words = (word[1:-1] if len(word) > 2 and word[0] == word[-1] == "'" else word for word in argv)
+    return [word for word in words if word != "--plain"]
+
+
+def op_string(name: str, *fields: object) -> str:
+    """A call for an answer to suggest, in the triple form if a field holds a colon."""
+    texts = [str(field) for field in fields if field != ""]
+    return (":::" if any(":" in text for text in texts) else ":").join([name, *texts])
 
 
 def is_drive(letter: str, following: str) -> bool:
@@ -1203,8 +1282,10 @@ def _typed_number(param: Table, value: Any) -> Any:
     words, least = param.get("words", []), param.get("min", 0)
     if value in words:
         return value
-    if isinstance(value, str) and is_number(value.removeprefix("-")):
+    if (isinstance(value, str) and is_number(value.removeprefix("-"))) or (type(value) is float and value.is_integer()):
         value = int(value)
+    if type(value) is int and abs(value) >= 10**MAX_NUMBER_DIGITS:
+        raise OpError(f"{param['name']} has more than {MAX_NUMBER_DIGITS} digits")
     if type(value) is int and least <= value <= param.get("max", value):
         return value
     wanted = f"a whole number from {least}" + (f" to {param['max']}" if "max" in param else "")
@@ -1238,29 +1319,37 @@ class PathError(OpError):
 class Edits:
     """What this call's editing ops have done so far. `originals` holds each written file's bytes from before it."""
 
-    __slots__ = ("run", "writes", "skipped", "rolled_back", "reapplied", "not_run", "originals")
+    __slots__ = ("run", "writes", "skipped", "rolled_back", "reapplied", "not_run", "originals", "others", "refused")
 
     def __init__(self) -> None:
         self.run = self.writes = self.skipped = self.rolled_back = self.reapplied = 0
+        self.others = False  # whether an op that does not edit may have changed something
+        self.refused = ""  # an op that may be more than a look-up, and whose name or arguments were refused
         self.not_run: list[str] = []
         self.originals: dict[SafePath, bytes | None] = {}
+
+    def count_not_run(self, validators: Iterable[str]) -> None:
+        self.not_run = list(dict.fromkeys([*self.not_run, *validators]))
 
 
 class Call:
     """The state that one command line's ops share."""
 
-    def __init__(self, start_folder: str, *, moved: bool, op_count: int) -> None:
+    def __init__(self, start_folder: str, *, moved: bool, op_count: int, requests: Sequence[Request] = ()) -> None:
         self.id = f"{time.time_ns():016x}-{os.getpid()}"
         self.start_folder, self.cwd, self.op_count = start_folder, os.getcwd(), op_count
-        self.registry = Registry(self.cwd)
+        self.registry = Registry(self.cwd).for_requests(self.cwd, requests)
         self.notes: list[str] = []
+        if self.registry.stand_in:
+            self.note(f"note: git is paused, so this call uses your branch's own {CONFIG_NAME}")
         self.edits = Edits()
         self.terminal = os.isatty(1)
         self.git_index: str | None = None
         self.stdin_taken = False
-        self.transaction: Transaction | None = None
+        self.transaction: Any = None  # That of an atomic batch, while one runs.
         self.reviewer: Reviewer | None = None
         self.events: list[Event] = []
+        self.cut_listeners: list[Callable[[str], None]] = []
         self.resolved_options: dict[str, Table] = {}
         self.remembered: Table = {}
         opened = os.environ.get("SUPERTOOL_ALLOW_OUTSIDE_CWD")
@@ -1272,11 +1361,12 @@ class Call:
         self.limit = self.setting("max_output_bytes", "MAX_OUTPUT", DEFAULT_OUTPUT_BYTES, least=0) or UNLIMITED
         if self.terminal:
             self.limit = UNLIMITED
-        parallel = self.registry.config.get("parallel")
-        default_pool = 4 * parallel if isinstance(parallel, bool) else -1
-        self.pool: int = self.setting(
-            "" if isinstance(parallel, bool) else "parallel", "PARALLEL", default_pool, least=0
-        )
+        if isinstance(switch := self.registry.config.get("parallel"), bool):
+            pool = self.setting("", "PARALLEL", SWITCHED_ON_WORKERS * switch, least=0)
+        else:
+            pool = self.setting("parallel", "PARALLEL", _UNSET, least=0)
+        # Unless the user has set a size, only the ops that wait use the pool.
+        self.pool_all, self.workers = pool != _UNSET, DEFAULT_WORKERS if pool == _UNSET else pool
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -1295,7 +1385,7 @@ class Call:
             options = {key: value for _, layer in op.layers[1:] for key, value in layer.items() if key not in DOC_KEYS}
             for key, default in op.entry.get("options", {}).items():
                 names = [f"{op.name}_{key}"] if op.builtin else [f"{op.name}_{key}", key]
-                variables = [f"SUPERTOOL_{name}".upper().replace("-", "_") for name in names]
+                variables = [variable_name(name) for name in names]
                 given = [*((name, os.environ.get(name)) for name in variables), (f"{op.name}.{key}", options.get(key))]
                 options[key] = self._first_usable(given, default, 1)
             self.resolved_options[op.name] = options
@@ -1312,7 +1402,7 @@ class Call:
                 break
             unusable.append(f"{label}={quoted(value)}")
         for ignored in unusable:
-            self.note(f"note: {ignored} is not usable; using {'the default' if chosen == -1 else quoted(chosen)}")
+            self.note(f"note: {ignored} is not usable; using {'the default' if chosen == _UNSET else quoted(chosen)}")
         return chosen
 
     def service(self, name: str) -> Any:
@@ -1389,14 +1479,20 @@ class Context:
         value: T = self._call.remembered[key]
         return value
 
+    def when_cut(self, listener: Callable[[str], None]) -> None:
+        """If the call's answer has to be cut to its budget, `listener` gets what is left of it."""
+        self._call.cut_listeners.append(listener)
+
     def gather(self, jobs: Sequence[Callable[[], T]]) -> list[T]:
         """Run jobs that wait on processes side by side, as far as `parallel` allows."""
-        return in_parallel(jobs, 8 if self._call.pool < 0 else self._call.pool)
+        return in_parallel(jobs, self._call.workers)
 
     def path(self, text: str, *, must_exist: bool = False, write: bool = False, boundary: str = "") -> SafePath:
         """The absolute form of a caller's path, if what it resolves to lies inside the boundary."""
         if not text:
             raise OpError("the path is empty")
+        if len(text) > MAX_PATH_CHARS:
+            raise PathError(f"path is over the limit of {MAX_PATH_CHARS} characters: {quoted(text)}")
         if "\0" in text:
             raise PathError(f"path holds a NUL byte: {quoted(text)}")
         absolute = os.path.join(self.cwd, os.path.expanduser(text))
@@ -1472,25 +1568,17 @@ class Context:
 
     def atomically(self, body: Callable[[], bool]) -> Reply:
         """Run `body` with all its edits in one transaction: validated once if it returns True, else taken back."""
-        call = self._call
-        if call.transaction is not None:
-            return Reply("", "ok" if body() else "failed")
-        call.transaction = transaction = Transaction(call, self)
-        try:
-            return transaction.close(Reply("")) if body() else transaction.abandon()
-        finally:
-            call.transaction = None
-            transaction.release()
+        reply: Reply = self._call.service("atomically")(self._call, self, body)
+        return reply
 
     def expect(self, op_count: int) -> None:
         """Say that this op stands for several, so that slow validators wait for the end of the call."""
         self._call.op_count += op_count - 1
 
 
-# ==== Command ops and aliases =========================================================================================
+# ==== Configured commands =============================================================================================
 
-_UNEXPORTED_KEYS = (*DOC_KEYS, "cmd", "timeout", "paths", "exitStatus", "replaces", "restartMcp")
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ash", "ksh", "mksh")
 
 
 def build_command(
@@ -1526,8 +1614,18 @@ def build_command(
 
 
 def _awaits_script(argv: list[str]) -> bool:
-    after_c = bool(argv) and argv[-1].startswith("-") and argv[-1][1:].isalpha() and "c" in argv[-1]
-    return after_c and any(os.path.basename(word).removesuffix(".exe") in _SHELLS for word in argv)
+    """Whether a shell would take the next word as its script: it follows `-c`, with nothing but options between."""
+    options = []
+    for index in range(len(argv) - 1, 0, -1):
+        if argv[index].startswith(("-", "+")):
+            options.append(argv[index])
+        elif not (argv[index - 1].startswith(("-", "+")) and argv[index - 1].endswith(("o", "O"))):
+            break
+    if not any(word[0] == "-" and word[1:].isalpha() and "c" in word for word in options):
+        return False
+    shells = [index for index, word in enumerate(argv) if os.path.basename(word).removesuffix(".exe") in _SHELLS]
+    # In `bash build.sh -c {file}`, the option is the script's.
+    return bool(shells) and (shells != [0] or argv[1].startswith(("-", "+")))
 
 
 def fill(
@@ -1563,20 +1661,6 @@ def fill(
     return re.sub(r"\$\{(\w+)\}|\$(\w+)|\{(\w+)\}|['\"]" + escapes, replacement, word)
 
 
-def argument_values(op: Op, templates: str, arguments: list[str]) -> dict[str, str | list[str] | None]:
-    takes_all = "{args}" in templates or "{argjoin}" in templates
-    reach = len(arguments) if takes_all else int(any(name in templates for name in ("{file}", "{dir}", "{arg}")))
-    if unused := arguments[reach:]:
-        fix = "it takes one argument; {args} in its definition would pass them all" if reach else "it takes no argument"
-        raise OpError(f"{op.name} has no use for {', '.join(map(quoted, unused[:5]))}; nothing was run", fix=fix)
-    first = arguments[0] if arguments else None
-    file = first and os.path.expanduser(first)
-    if file and file.startswith("-"):
-        file = os.path.join(".", file)
-    folder = file and (os.path.dirname(file) or ".")
-    return {"file": file, "dir": folder, "arg": first, "args": arguments, "argjoin": ":::".join(arguments) or None}
-
-
 def path_positions(op: Op) -> list[int]:
     """Which of a command's or an alias's arguments are paths, counted from 0."""
     declared = op.entry.get("paths")
@@ -1584,72 +1668,6 @@ def path_positions(op: Op) -> list[int]:
         return sorted(position - 1 for position in declared["args"] if type(position) is int and position > 0)
     templates = str(op.entry.get("cmd") or op.entry.get("ops"))
     return [0] if "{file}" in templates or "{dir}" in templates else []
-
-
-def plain_arguments(ctx: Context, request: Request) -> list[str]:
-    """The arguments of a command or an alias, from fields or from payload keys."""
-    if request.keys is None:
-        fields = request.fields
-        for position in path_positions(ctx.op) if request.separator == ":" else ():
-            fields = join_drive(fields, position)
-        return fields
-    if ctx.op.params:
-        values = list(bind(ctx, request.keys).values())
-        while values and values[-1] is None:
-            values.pop()
-        if None in values:
-            raise OpError(f"{ctx.op.name} was given a later key without an earlier one", fix=f"form: {ctx.op.syntax}")
-    elif len(values := [value for key, value in request.keys.items() if key != "op"]) > 1:
-        raise OpError(f"{ctx.op.name} takes one key, which becomes its argument")
-    return [str(item) for value in values for item in (value if isinstance(value, list) else [value])]
-
-
-def _exported(value: object) -> str:
-    if isinstance(value, str) or type(value) is int:
-        return str(value)
-    import json
-
-    return json.dumps(value)
-
-
-def run_command_op(ctx: Context, request: Request) -> Reply:
-    op, arguments = ctx.op, plain_arguments(ctx, request)
-    declared = op.entry.get("paths")
-    in_repository = isinstance(declared, dict) and declared.get("root") == "repo"
-    for position in path_positions(op):
-        if position < len(arguments) and arguments[position]:
-            boundary = repository_top(ctx.cwd) or ctx.root if in_repository else ""
-            ctx.path(arguments[position], write=op.safety != "read-only", boundary=boundary)
-            arguments[position] = os.path.expanduser(arguments[position])
-    template = op.entry["cmd"]
-    if not isinstance(template, str):
-        raise OpError(f"the cmd of {op.name} must be a string, not {quoted(template)}")
-    values = argument_values(op, template, arguments)
-    if op.layers[0][0].startswith("preset"):
-        values["path"] = op.folder + "/"
-    env = {"SUPERTOOL_ARG_SEP": request.separator}
-    for key, value in op.entry.items():
-        if key not in _UNEXPORTED_KEYS and not _is_comment(key):
-            name = f"SUPERTOOL_{key}".upper().replace("-", "_").replace("=", "_")
-            env[name] = os.environ.get(name, _exported(value))
-    argv, env = build_command(template, values, env)
-    timeout = as_setting(op.entry.get("timeout", 60), 60.0)
-    note = "" if timeout else f"note: {op.name}.timeout={quoted(op.entry['timeout'])} is not usable; using 60"
-    return _command_verdict(op, run(argv, env=env, timeout=timeout or 60), note)
-
-
-def _command_verdict(op: Op, ran: Ran, note: str) -> Reply:
-    declared = op.entry.get("exitStatus")
-    lists = (
-        {key: codes for key, codes in declared.items() if isinstance(codes, list)} if isinstance(declared, dict) else {}
-    )
-    out, err = ran.out.rstrip("\r\n"), ran.err.rstrip("\r\n")
-    complained = bool(err.strip()) or "\nERROR: " in f"\n{out}"
-    if ran.code == 0 or (ran.code in lists.get("values", []) and not complained):
-        verdict = f"PASS ({ran.seconds:.2f}s)" + (f" exit {ran.code}" if ran.code else "")
-        return Reply(joined(note, verdict, out), "ok" if ran.code in lists.get("clean", [0]) else "failed")
-    ending = ran.problem or ran.why.partition(":")[0]
-    return Reply(joined(note, f"FAIL ({ran.seconds:.2f}s) {ending}", out, err), "failed")
 
 
 # ==== Dispatch and scheduling =========================================================================================
@@ -1661,14 +1679,16 @@ def dispatch(call: Call, request: Request, op: Op | None) -> Reply:
         if op is not None and call.registry.foreign and not op.builtin:
             reply: Reply = call.service("foreign_op")(call.registry, request.name)
         elif op is None or op.kind == "settings":
-            reply = call.service("unknown_op")(call.registry, request.name)
+            call.edits.refused = one_line(request.name, 80)
+            reply = call.service("unknown_op")(call, request)
         else:
             reply = _perform(call, Context(call, op, request.separator), request)
     except Exception as fault:
-        reply = Reply(describe_fault(call, fault), "failed")
+        reply = Reply(describe_fault(fault, call.show), "failed")
         call.edits.skipped += op is not None and op.edits
     if op is not None:
         call.edits.run += op.edits and not reply.lookup
+        call.edits.others |= reply.ok and not (op.edits or reply.parts or op.safety == "read-only")
         failed_parts = [part.reply for part in reply.parts if not part.reply.ok]
         reply.lookup = all(part.lookup for part in failed_parts) if failed_parts else bool(op.entry.get("lookup"))
     if reply.focus and reply.ok:
@@ -1676,11 +1696,11 @@ def dispatch(call: Call, request: Request, op: Op | None) -> Reply:
     return reply
 
 
-def describe_fault(call: Call, fault: Exception) -> str:
+def describe_fault(fault: Exception, show: Callable[[str], str] = one_line) -> str:
     if isinstance(fault, OpError):
         return str(fault)
     if isinstance(fault, OSError) and fault.strerror:
-        where = f"{one_line(call.show(fault.filename), 200)}: " if isinstance(fault.filename, str) else ""
+        where = f"{one_line(show(fault.filename), 200)}: " if isinstance(fault.filename, str) else ""
         return str(OpError(f"{where}{fault.strerror}"))
     if isinstance(fault, UnicodeEncodeError):
         return str(OpError(f"{quoted(fault.object[fault.start])} is no character that {fault.encoding} can hold"))
@@ -1709,16 +1729,22 @@ def _perform(call: Call, ctx: Context, request: Request) -> Reply:
         ctx.expect(len(members))
         return gathered(run_requests(call, members))
     if op.kind == "cmd":
-        verdict = run_command_op(ctx, request)
-        return call.service("restart_servers")(ctx, verdict) if op.entry.get("restartMcp") else verdict
+        verdict: Reply = call.service("command")(call, ctx, request)
+        return verdict
     keys = {}
     try:
         keys = keys_from_fields(op, request) if request.keys is None else request.keys
         arguments = bind(ctx, keys)
     except OpError as refusal:
+        if op.safety != "read-only":
+            call.edits.refused = op.name
         raise call.service("wrong_arguments")(op, request, keys, refusal) from None
     handler = load(op.entry["handler"])
-    reply: Reply = transact(call, ctx, lambda: handler(ctx, **arguments)) if op.edits else handler(ctx, **arguments)
+
+    def compute() -> Any:
+        return handler(ctx, **arguments)
+
+    reply: Reply = call.service("transact")(call, ctx, compute) if op.edits else compute()
     if note and reply.ok:
         reply.text = joined(reply.text, note)
     return reply
@@ -1745,13 +1771,13 @@ def run_requests(call: Call, requests: Sequence[Request]) -> list[Section]:
         return lambda: dispatch(call, requests[index], ops[index])
 
     def drain() -> None:
-        replies.update(zip(pooled, in_parallel([job(index) for index in pooled], 8 if call.pool < 0 else call.pool)))
+        replies.update(zip(pooled, in_parallel([job(index) for index in pooled], call.workers)))
         pooled.clear()
 
     for index, op in enumerate(ops):
         if op is not None and op.safety != "read-only":
             drain()
-        elif op is not None and (call.pool >= 0 or op.kind == "cmd" or op.entry.get("waits")):
+        elif op is not None and (call.pool_all or op.kind == "cmd" or op.entry.get("waits")):
             pooled.append(index)
             continue
         # Inline ops finish before the pool starts, so one that forks never does so beside a thread.
@@ -1760,11 +1786,9 @@ def run_requests(call: Call, requests: Sequence[Request]) -> list[Section]:
     return [Section(header_for(op, request), replies[index]) for index, (op, request) in enumerate(zip(ops, requests))]
 
 
-# ==== The write transaction ===========================================================================================
+# ==== What a write records ============================================================================================
 
 JOURNAL_HEADER = b"supertool-journal 1\n"
-LOCK_WAIT_SECONDS = 120
-ABSENT = "absent"
 
 
 class Verdict:
@@ -1805,40 +1829,7 @@ class Event:
 
 
 def fingerprint(data: bytes | None) -> str:
-    return ABSENT if data is None else sha256(data)
-
-
-class Locks:
-    """Named locks, each one byte of one shared file: a lock on a target itself would not survive its rename."""
-
-    def __init__(self, folder: str) -> None:
-        self.descriptor = os.open(os.path.join(folder, "lock"), os.O_RDWR | os.O_CREAT | O_NOFOLLOW, 0o600)
-
-    def try_take(self, name: str) -> bool:
-        offset = int(sha256(os.fsencode(name))[:7], 16)
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                os.lseek(self.descriptor, offset, os.SEEK_SET)
-                msvcrt.locking(self.descriptor, msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.lockf(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, offset)
-        except (BlockingIOError, PermissionError):
-            return False
-        return True
-
-    def take(self, name: str, label: str, seconds: float = LOCK_WAIT_SECONDS) -> None:
-        until, pause = time.monotonic() + seconds, 0.0005
-        while not self.try_take(name):
-            if time.monotonic() > until:
-                raise OpError(f"another supertool call has held {label} for {seconds:g}s; nothing was written")
-            time.sleep(pause := min(pause * 2, 0.02))
-
-    def close(self) -> None:
-        os.close(self.descriptor)
+    return "absent" if data is None else sha256(data)
 
 
 class JournalEntry:
@@ -1925,116 +1916,12 @@ class Journal:
         elif kind == "opened":
             self.files[subject].opened = True
 
-    def temporary_for(self, path: str) -> str:
-        """Where a file's new content waits. The name follows from the journal, so that recovery can clear it."""
-        tag = sha256(os.fsencode(os.path.basename(self.path) + path))[:12]
-        return os.path.join(os.path.dirname(path), f".supertool-{tag}.tmp")
-
-    def restore(self, path: str) -> str:
-        """Put one file back. Returns what the user must be told about it, if anything."""
-        entry = self.files[path]
-        remove_quietly(temporary := self.temporary_for(path))
-        if path in self.folders:  # The file was deleted and a folder took its name.
-            self.remove_empty_folders()
-        now = bytes_or_none(path)
-        # A mode that we never touched may have been changed by the user since.
-        mode = entry.mode if entry.new_mode is not None or now is None or entry.opened else None
-        if now == entry.old:
-            _set_mode(path, mode)
-            return ""
-        ours = fingerprint(now) in entry.written
-        if not ours and not entry.opened:
-            return (
-                f"someone else has changed it since, so it was left as it is; {self._copy(path, entry.old, 'its old')}"
-            )
-        said = "" if ours else f"it was being rewritten in place; {self._copy(path, now, 'its last')}"
-        try:
-            staged = _stage(path, entry.old, mode, temporary)
-        except OSError:
-            # On a full disk the file's own blocks may be the only room there is.
-            remove_quietly(temporary)
-            staged = False
-        if not staged and entry.old is not None:
-            entry.opened = True
-            try:
-                self.record([("opened", [os.fsencode(path)])])
-            except OSError:
-                pass
-        _publish(path, entry.old, mode, temporary if staged else None)
-        return said
-
-    def _copy(self, path: str, data: bytes | None, whose: str) -> str:
-        if data is None:
-            return f"{whose} state was: no file"
-        folder = cache_dir("paste-backup", essential=True) or os.path.dirname(self.path)
-        write_private(copy := os.path.join(folder, f"{sha256(data)[:12]}-{os.path.basename(path)[-100:]}"), data)
-        return f"{whose} content is in {copy}"
-
     def remove_empty_folders(self) -> None:
         for folder in reversed(self.folders):
             try:
                 os.rmdir(folder)
             except OSError:
                 pass
-
-
-def _stage(path: str, data: bytes | None, mode: int | None, temporary: str) -> bool:
-    """Write the new content beside its target, with the target's metadata. False if it must go in place instead."""
-    if data is None:
-        return False
-    try:
-        status = os.stat(path)
-    except FileNotFoundError:
-        status = None
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-    if status and (status.st_nlink > 1 or not os.access(os.path.dirname(path), os.W_OK)):
-        return False
-    at_first = 0o600 if status or mode is not None else 0o666
-    descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | O_BINARY, at_first)
-    try:
-        write_all(descriptor, data)
-    finally:
-        os.close(descriptor)
-    if status and not _copy_metadata(path, status, temporary):
-        os.unlink(temporary)
-        return False
-    _set_mode(temporary, mode)
-    return True
-
-
-def _copy_metadata(path: str, status: os.stat_result, temporary: str) -> bool:
-    try:
-        fresh = os.stat(temporary)
-        if (fresh.st_uid, fresh.st_gid) != (status.st_uid, status.st_gid):
-            os.chown(temporary, status.st_uid, status.st_gid)
-        if sys.platform == "linux":
-            try:
-                names, inherited = os.listxattr(path), os.listxattr(temporary)
-            except OSError:  # The file system has no extended attributes.
-                names = inherited = []
-            for name in names:
-                os.setxattr(temporary, name, os.getxattr(path, name))
-            for name in set(inherited).difference(names):
-                os.removexattr(temporary, name)
-        os.chmod(temporary, stat.S_IMODE(status.st_mode))
-    except OSError:
-        return False
-    return True
-
-
-def _publish(path: str, data: bytes | None, mode: int | None, temporary: str | None) -> None:
-    if data is None:
-        os.unlink(path)
-    elif temporary:
-        os.replace(temporary, path)
-    else:
-        write_in_place(path, data)
-        _set_mode(path, mode)
-
-
-def _set_mode(path: str, mode: int | None) -> None:
-    if mode is not None and stat.S_IMODE(os.stat(path).st_mode) != mode:
-        os.chmod(path, mode)
 
 
 def write_in_place(path: str, data: bytes) -> None:
@@ -2054,240 +1941,7 @@ def write_in_place(path: str, data: bytes) -> None:
         os.close(descriptor)
 
 
-def lock_name(path: str) -> str:
-    """Every name of a hard-linked file shares one lock."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return path
-    return f"{status.st_dev}:{status.st_ino}" if status.st_nlink > 1 else path
-
-
-class Transaction:
-    """Lock, baseline, write, format, validate, roll back. Leaving without `close` takes every write back."""
-
-    def __init__(self, call: Call, ctx: Context) -> None:
-        folder = cache_dir("journal", essential=True)
-        if folder is None:
-            raise OpError("no place for the write journal; nothing was written", fix=f"make {cache_home()} writable")
-        self.call, self.ctx = call, ctx
-        self.locks = Locks(folder)
-        self.held: set[str] = set()
-        self.journal = Journal(os.path.join(folder, f"{call.id}-{call.edits.run:05d}.journal"))
-        self.locks.take(os.path.basename(self.journal.path), "the journal")
-        self.changes: dict[SafePath, Change] = {}
-        self.replies: list[Reply] = []
-        self.reviewed = ctx.op.entry.get("review", True)
-        self.settled = False
-
-    def lock(self, changes: Sequence[Change]) -> None:
-        names = {lock_name(change.path): change.path for change in changes}
-        highest = max(self.held, default="")
-        for name in sorted(names.keys() - self.held):
-            # Out of order, as in an atomic batch, the other holder may be waiting for us: give way early.
-            self.locks.take(name, self.ctx.show(names[name]), 5 if name < highest else LOCK_WAIT_SECONDS)
-            self.held.add(name)
-        folder, own = os.path.split(self.journal.path)
-        if others := [name for name in _journals_in(folder) if name != own]:
-            self.call.service("interrupted")(self.ctx, folder, others, names.values())
-
-    def write(self, op: Op, reply: Reply) -> None:
-        """Land a reply's changes, whose files are locked and hold the bytes that were read."""
-        for change in reply.changes:
-            self._check_writable(change)
-        fresh = [
-            Change(change.path, change.old, change.new) for change in reply.changes if change.path not in self.changes
-        ]
-        self.changes.update((change.path, change) for change in fresh)
-        for change in reply.changes:
-            self.changes[change.path].ops.append(op.name)
-        if self.reviewed:
-            self.ctx.reviewer.baseline(self.ctx, [self.changes[change.path] for change in reply.changes])
-        if any(bytes_or_none(change.path) != change.old for change in reply.changes):
-            raise OpError("another program changed the file during the edit; nothing was written", fix="send it again")
-        self._announce(op, reply.changes)
-        # Every new content is on disk before the first one is swapped in, so a full disk changes nothing.
-        real = [change for change in reply.changes if change.new != change.old or change.mode is not None]
-        waiting = [self._staged(change) for change in real]
-        for change, temporary in zip(real, waiting):
-            if temporary is None and change.new is not None:
-                self._rewriting(change.path)
-            _publish(change.path, change.new, change.mode, temporary)
-            total = self.changes[change.path]
-            total.new, total.mode = change.new, total.mode if change.mode is None else change.mode
-        self._catch_up()
-        self.replies.append(reply)
-
-    def _check_writable(self, change: Change) -> None:
-        if change.old is not None and (not os.stat(change.path).st_mode & 0o222 or not os.access(change.path, os.W_OK)):
-            shown = self.ctx.show(change.path)
-            raise OpError(
-                f"{shown} is read-only; nothing was written", fix=f"if it is meant to change: chmod u+w {shown}"
-            )
-
-    def _announce(self, op: Op, changes: Sequence[Change]) -> None:
-        records = [] if self.journal.size else [("call", [os.fsencode(self.ctx.root)])]
-        records.append(("op", [op.name.encode()]))
-        for change in changes:
-            name = os.fsencode(change.path)
-            if change.path not in self.journal.files:
-                mode = b"" if change.old is None else b"%d" % stat.S_IMODE(os.stat(change.path).st_mode)
-                records.append(("file", [name, mode, change.old or b""]))
-            if change.old is None:
-                absent = [folder for folder in ancestors(os.path.dirname(change.path)) if not os.path.lexists(folder)]
-                records += [("folder", [os.fsencode(folder)]) for folder in reversed(absent)]
-            if change.mode is not None:
-                records.append(("mode", [name, b"%d" % change.mode]))
-            records.append(("wrote", [name, fingerprint(change.new).encode()]))
-        self.journal.record(records)
-
-    def _staged(self, change: Change) -> str | None:
-        temporary = self.journal.temporary_for(change.path)
-        try:
-            return temporary if _stage(change.path, change.new, change.mode, temporary) else None
-        except OSError as fault:
-            raise OSError(fault.errno, fault.strerror, change.path) from None
-
-    def _rewriting(self, path: SafePath) -> None:
-        with _journal_writer:
-            self.journal.record([("opened", [os.fsencode(path)])])
-
-    def _catch_up(self) -> None:
-        """Note what the files that were written in place, by us or by a formatter, now hold."""
-        opened = [self.changes[SafePath(path)] for path, entry in self.journal.files.items() if entry.opened]
-        for change in opened:
-            change.new = bytes_or_none(change.path)
-        self._record_contents(opened)
-
-    def _record_contents(self, changes: Sequence[Change]) -> None:
-        if changes:
-            self.journal.record(("wrote", [os.fsencode(each.path), fingerprint(each.new).encode()]) for each in changes)
-
-    def close(self, reply: Reply) -> Reply:
-        """Format and validate, take back what got worse, and finish the receipt."""
-        verdict, reviewer = Verdict(), self.call.reviewer
-        if self.reviewed and reviewer and self.changes:
-            verdict = reviewer.judge(self.ctx, list(self.changes.values()), self._rewriting)
-            self._catch_up()
-        by_file = self.ctx.op.entry.get("rollback") == "file"
-        taken_back = [path for path in self.changes if (path in verdict.rejected if by_file else verdict.rejected)]
-        troubles = self._take_back(taken_back)
-        kept = [change for change in self.changes.values() if change.new != change.old or change.mode is not None]
-        if kept:
-            self._record_contents([self.changes[path] for path in taken_back])
-        self._settle(keep=bool(kept))
-        self._count(kept, verdict)
-        quiet = {change.path for each in self.replies if not each.echo for change in each.changes}
-        shown = [change for change in kept if change.path not in quiet]
-        echo = self.call.service("echo")(self.ctx, shown) if shown else ""
-        rollbacks = self.call.service("rolled_back")(self.ctx, reply, verdict, len(taken_back)) if taken_back else ""
-        text = joined(reply.text, echo, verdict.text, rollbacks, *troubles)
-        if not taken_back:
-            for each in self.replies:
-                self.call.edits.reapplied += each.reapplied
-                if each.committed:
-                    each.committed()
-        return Reply(text, "failed" if taken_back or verdict.failed else reply.status, exit_code=reply.exit_code)
-
-    def _count(self, kept: Sequence[Change], verdict: Verdict) -> None:
-        edits = self.call.edits
-        edits.writes += len(kept)
-        if verdict.rejected:
-            edits.rolled_back += len(verdict.rejected) if kept else len(self.replies)
-        edits.not_run += [name for name in dict.fromkeys(verdict.not_run) if name not in edits.not_run]
-        for change in kept:
-            edits.originals.setdefault(change.path, change.old)
-            self.call.events.append(Event(change.ops[-1], change.path, change=change))
-
-    def _take_back(self, paths: Sequence[SafePath]) -> list[str]:
-        troubles = []
-        for path in reversed(paths):
-            change = self.changes[path]
-            try:
-                said = self.journal.restore(path) if path in self.journal.files else ""
-                change.new, change.mode = bytes_or_none(path) if path in self.journal.files else change.old, None
-            except OSError as fault:
-                said = f"{fault.strerror}; the next call will try again from {self.journal.path}"
-                self.settled = True
-            if said:
-                label = "note:" if change.new == change.old else "[ROLLBACK NOT POSSIBLE]"
-                troubles.append(f"{label} {self.ctx.show(path)}: {said}")
-        self.journal.remove_empty_folders()
-        return troubles
-
-    def abandon(self) -> Reply:
-        """Take everything back unjudged."""
-        troubles = self._take_back(list(self.changes))
-        self._settle(keep=False)
-        self.call.edits.rolled_back += len(self.replies)
-        said = f"[rolled back] {plural(len(self.replies), 'earlier edit')}: all land or none" if self.replies else ""
-        return Reply(joined(said, *troubles), "failed")
-
-    def _settle(self, *, keep: bool) -> None:
-        """The commit point: once the journal has left its folder, nothing puts these files back but `undo`."""
-        if not self.settled and self.journal.size:
-            if keep and not self.ctx.op.entry.get("outside"):
-                self.call.service("history")(self.ctx, self.journal)
-            remove_quietly(self.journal.path)
-        self.settled = True
-
-    def release(self) -> None:
-        try:
-            if not self.settled:
-                for trouble in self._take_back(list(self.changes)):
-                    self.call.note(trouble)
-                self._settle(keep=False)
-            if not self.journal.size:
-                remove_quietly(self.journal.path)
-        finally:
-            self.locks.close()
-
-
-_journal_writer = _thread.allocate_lock()
-
-
-def _refuse_twins(changes: Sequence[Change]) -> None:
-    """Two names of one file may both change only if they are hard links that get the same content."""
-    contents = {(lock_name(change.path), change.new) for change in changes if change.new is not None}
-    if len({change.path for change in changes}) < len(changes) or len(dict(contents)) < len(contents):
-        raise OpError("two of the paths are one file, through a link; nothing was written")
-
-
-def transact(call: Call, ctx: Context, compute: Callable[[], Reply]) -> Reply:
-    """Run an editing handler and commit what it returns.
-
-    Which files it touches is known only afterwards, so they are locked then. If one has moved on meanwhile, the
-    handler runs again while the locks are held.
-    """
-    reply = compute()
-    if not reply.changes:
-        call.edits.skipped += not reply.ok
-        return reply
-    transaction = call.transaction or Transaction(call, ctx)
-    try:
-        for _ in range(5):
-            for change in reply.changes:
-                boundary = change.path if ctx.op.entry.get("outside") else ""
-                change.path = SafePath(ctx.real(ctx.path(change.path, write=True, boundary=boundary)))
-            if len(reply.changes) > 1:
-                _refuse_twins(reply.changes)
-            transaction.lock(reply.changes)
-            if all(bytes_or_none(change.path) == change.old for change in reply.changes):
-                break
-            reply = compute()
-        else:
-            raise OpError("the files keep changing under this edit; nothing was written", fix="send it again")
-        if not reply.changes:
-            call.edits.skipped += not reply.ok
-            return reply
-        transaction.write(ctx.op, reply)
-        return reply if transaction is call.transaction else transaction.close(reply)
-    finally:
-        if transaction is not call.transaction:
-            transaction.release()
-
-
-def _journals_in(folder: str) -> list[str]:
+def journals_in(folder: str) -> list[str]:
     try:
         return [name for name in os.listdir(folder) if name.endswith(".journal")]
     except OSError:
@@ -2295,8 +1949,8 @@ def _journals_in(folder: str) -> list[str]:
 
 
 def recover(call: Call) -> None:
-    for home in (cache_home(), spare_cache_home()):
-        if names := _journals_in(folder := os.path.join(home, "journal")):
+    for home in cache_homes():
+        if names := journals_in(folder := os.path.join(home, "journal")):
             call.service("recover")(call, folder, names)
 
 
@@ -2312,7 +1966,8 @@ def result_line(edits: Edits) -> str:
     counts += [f"{count} {label}" for label, count in extras.items() if count]
     if edits.not_run:
         counts.append(f"{plural(len(edits.not_run), 'validator')} NOT RUN ({', '.join(edits.not_run)})")
-    return f"[result] {', '.join(counts)}" + ("" if edits.writes else f" {DASH} nothing changed on disk")
+    nothing = "no edit was made" if edits.others else "nothing changed on disk"
+    return f"[result] {', '.join(counts)}" + ("" if edits.writes else f" {DASH} {nothing}")
 
 
 def flatten(call: Call, sections: Iterable[Section]) -> Iterator[Section]:
@@ -2335,7 +1990,7 @@ def assemble(call: Call, sections: Iterable[Section]) -> str:
 def answer(call: Call, sections: list[Section]) -> tuple[str, int]:
     """The text to print and the exit status."""
     if call.reviewer and (late := call.reviewer.finish()).text:
-        call.edits.not_run += [name for name in late.not_run if name not in call.edits.not_run]
+        call.edits.count_not_run(late.not_run)
         sections = [*sections, Section("", Reply(late.text, "failed" if late.failed else "ok"))]
     failed = [section.reply for section in sections if not section.reply.ok]
     codes = [section.reply.exit_code or int(not section.reply.ok) for section in sections]
@@ -2353,6 +2008,8 @@ def answer(call: Call, sections: list[Section]) -> tuple[str, int]:
     room = limit - byte_size(footer) - 3
     if sum(len(section.reply.text) for section in flat) > room or byte_size(body := assemble(call, flat)) > room:
         body = call.service("overflow")(call, flat, room)
+        for listener in call.cut_listeners:
+            listener(body)
     return joined(body, footer) + "\n" * bool(body or footer), code
 
 
@@ -2397,10 +2054,10 @@ def prepare(words: list[str]) -> tuple[Call, list[Request]]:
     if not words:
         raise OpError("the call has no op", fix="supertool --help shows the common ones")
     requests = [Request.parse(word) for word in words]
-    call = Call(start_folder, moved=folder is not None, op_count=len(requests))
+    call = Call(start_folder, moved=folder is not None, op_count=len(requests), requests=requests)
     if folder is None and call.registry.root != call.cwd and call.service("project_root")(call, requests):
         _change_folder(call.registry.root)
-        call = Call(start_folder, moved=True, op_count=len(requests))
+        call = Call(start_folder, moved=True, op_count=len(requests), requests=requests)
         call.note(f"[cwd auto-resolved to project root: {one_line(call.cwd)}]")
     if os.environ.get("CLAUDECODE") == "1":
         call.service("policy")(call)
@@ -2471,11 +2128,13 @@ def _run_call(words: list[str]) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    words = [word for word in argv if word != "--plain"]
+    words = call_words(argv)
     if len(words) < len(argv):
         os.environ["SUPERTOOL_PLAIN"] = "1"
     _end_on_signals()
     _assume_package("presets._shared")
+    if _PresetFinder not in sys.meta_path:
+        sys.meta_path.insert(0, _PresetFinder)
     try:
         if not words or any(word.startswith("-") for word in words):
             text, code = load(Registry(HOME).services["flags"])(words)
@@ -2486,6 +2145,8 @@ def main(argv: Sequence[str]) -> int:
         emit(sys.stdout, f"{refusal}\n")
     except OSError as fault:
         emit(sys.stderr, f"{OpError(f'the call could not go on: {fault}')}\n")
+    except Exception as fault:
+        emit(sys.stdout, f"{describe_fault(fault)}\n")
     except KeyboardInterrupt as interrupt:
         _starting_child.acquire(timeout=1)  # Kept, so that no worker starts another behind us.
         for pid in list(_running_children):

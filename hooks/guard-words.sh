@@ -19,7 +19,7 @@ destructive_words() {
     bun) needs=' check | close | collection | database | delete | deletemany | destroy | driver | drop | dropcollection | dropdatabase | emptydir | emptydirsync | exec | execfilesync | execsync | execute | executerawunsafe | executescript | flushall | flushdb | getoutput | output | passthru | popen | query | remove | removesync | reset | rimraf | rimrafsync | rm | rmdir | rmdirsync | rmsync | rmtree | shell | spawn | spawnsync | statement | subprocess | system | truncate | unlink | unlinksync | wipe ' ;;
     compose) needs=' down ' ;;
     console | symfony) needs=' doctrine ' ;;
-    cp | mv) needs=' dev ' ;;
+    cp | mv) needs=' authorized | bashrc | credentials | db | dev | ecdsa | env | gitconfig | id | key | pem | rsa | sqlite | tfstate | zshrc ' ;;
     cryptsetup) needs=' erase | lukserase | luksformat ' ;;
     curl | http | https | xh) needs='delete ' ;;
     cypher) needs='detach' ;;

@@ -13,8 +13,8 @@ esac
 # Sets `answer` to the output of the first interpreter whose output starts with PREFIX. A candidate is not probed
 # first, which would double the cost: the answer is the proof. Without one it fails, and `tried` names the candidates.
 supertool_answer() {
-  local prefix=$1 input=$2 python
-  local ladder=(python3.{14,13,12,11,10,9})
+  local prefix=$1 input=$2 python ladder
+  ladder=(python3.{14,13,12,11,10,9})
   shift 2
   [[ ${VIRTUAL_ENV-} == /* || ${VIRTUAL_ENV-} == ?:* ]] && ladder+=("$VIRTUAL_ENV"/{bin/python,Scripts/python.exe})
   case $OSTYPE in

@@ -1,5 +1,6 @@
 """Each way of installing runs the main job outside the checkout, on a copy of part of the standard library."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -85,3 +86,25 @@ def test_pip_installs_it_and_leaks_no_names(library, tmp_path, route):
         (library.root / "one.pyz").rename(library.bin / "one.pyz"),
         env={"SUPERTOOL_READ_NO_ELIDE": "1"},
     )
+
+
+def test_gc_prunes_the_bundles_that_are_out_of_use(project):
+    bundles = project.home / ".cache/supertool/bundles"
+    for name, seconds in (("oldest", 1), ("latest", 2)):
+        project.file(bundles / name / "supertool.py", "12345")
+        os.utime(bundles / name, (seconds, seconds))
+
+    assert "bundles (30 days): 1 deleted (5 bytes), 1 kept" in project.run("gc:run:bundles").out
+    assert [path.name for path in bundles.iterdir()] == ["latest"]
+
+
+def test_a_bundle_marks_its_use_and_reads_arguments_in_any_locale(project):
+    project.file("a.txt", "café\n")
+    project.run("bundle:one.pyz")
+    project.python("one.pyz", "version")
+    [unpacked] = (project.home / ".cache/supertool/bundles").iterdir()
+    os.utime(unpacked, (1, 1))
+    project.env |= {"LC_ALL": "C", "PYTHONUTF8": "0"}
+
+    assert "(1 matching line)" in project.python("one.pyz", "read:a.txt:grep=café")
+    assert unpacked.stat().st_mtime > 1

@@ -65,7 +65,7 @@ def test_the_core_stays_small_and_knows_no_op_by_name():
     source = (REPO / "_supertool.py").read_text()
     strings = {node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)}
 
-    assert len(source.splitlines()) < 2500
+    assert len(source.splitlines()) < 2200
     # A config key, the cache kind for stored output and two attributes share their names with ops.
     assert strings & {op.name for op in OPS} <= {"ops", "out", "head", "tail"}
 
@@ -126,7 +126,7 @@ def test_nothing_outside_the_standard_library_is_imported(project):
 
     absent_without_site_packages = project.python("-ISc", script, *tops).split()
 
-    assert set(absent_without_site_packages) <= {"_supertool", "presets", "validators", *PLATFORM_MODULES}
+    assert set(absent_without_site_packages) <= {"supertool", "_supertool", "presets", "validators", *PLATFORM_MODULES}
 
 
 def test_the_version_stands_the_same_everywhere():

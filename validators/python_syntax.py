@@ -80,14 +80,11 @@ def _second_opinion(subject: Subject, timeout: float) -> Outcome | None:
 
 def _other_pythons(subject: Subject) -> list[str]:
     """The project's own, and from PATH the default one and those whose name says that they are newer."""
+    from presets._shared.toolchain import virtualenv_scripts
+
     top = repository_top(subject.ctx.root) or subject.ctx.root
     folders = [above for above in ancestors(os.path.dirname(subject.path)) if is_within(above, top)]
-    homes = [os.path.join(folder, name) for folder in folders for name in (".venv", "venv")]
-    environments = [
-        home for home in (*homes, os.environ.get("VIRTUAL_ENV")) if home and os.path.isfile(f"{home}/pyvenv.cfg")
-    ]
-    scripts = "Scripts" if os.name == "nt" else "bin"
-    own = [which(os.path.join(home, scripts, "python")) for home in environments]
+    own = [which(os.path.join(scripts, "python")) for scripts in virtualenv_scripts(folders)]
     on_path = [which(name) for name in (*_newer_names(), "python3")]
     by_target = {os.path.realpath(python): python for python in (*own, *on_path) if python}
     by_target.pop(os.path.realpath(sys.executable), None)

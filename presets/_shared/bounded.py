@@ -7,11 +7,15 @@ from __future__ import annotations
 
 import _thread
 import os
-import pickle
 import sys
 import time
 
 from _supertool import HOME, OpError
+
+try:
+    import _pickle as pickle  # the module `pickle` would also load an implementation in Python, which goes unused
+except ImportError:
+    import pickle  # type: ignore[no-redef]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +61,7 @@ def stream_bounded(generator: Callable[..., Iterable[T]], *args: object, seconds
     if time.monotonic() - started < seconds:
         raise OpError("the process that ran the pattern died before it finished, perhaps for lack of memory")
     raise TooSlow(
-        f"the pattern was stopped after {seconds:g} s",
+        f"the pattern timed out after {seconds:g}s",
         fix="a repeat inside a repeat, as in (a+)+, can run for ever: simplify the pattern",
     )
 
@@ -166,8 +170,7 @@ def _portable(error: Exception) -> Exception:
 
 def _die_after(seconds: float) -> None:
     """The default action of SIGALRM ends the process even inside a match, where a Python handler would have to wait."""
-    import signal
-
+    signal: Any = __import__("_signal")  # already loaded, where `signal` would import enum
     if hasattr(signal, "setitimer"):
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])

@@ -65,6 +65,14 @@ class Settings:
         return [rule for rule in rules if rule.tool == tool]
 
 
+def resolved(path: str) -> str:
+    """The real path of a name from a settings file, which may be one that no file can have."""
+    try:
+        return os.path.realpath(path)
+    except ValueError:
+        return path
+
+
 def config_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
 

@@ -82,7 +82,7 @@ def private_folder(path: str) -> str:
     """Create the folder if need be, and refuse it unless it is this user's alone."""
     if not SUPPORTED:
         raise OpError("background processes need Unix sockets and locks, which Python lacks on this system")
-    refused, elsewhere = f"runtime directory {one_line(path)} refused", "set SUPERTOOL_RUNTIME_DIR to a private folder"
+    refused, elsewhere = f"runtime folder {one_line(path)} refused", "set SUPERTOOL_RUNTIME_DIR to a private folder"
     if not os.path.isabs(path):
         raise OpError(f"{refused}: it is not an absolute path", fix=elsewhere)
     try:
@@ -93,7 +93,7 @@ def private_folder(path: str) -> str:
     except OSError as fault:
         raise OpError(f"{refused}: {fault.strerror}", fix=elsewhere) from None
     if not stat.S_ISDIR(status.st_mode):
-        raise OpError(f"{refused}: it is a link or a file, not a directory", fix=elsewhere)
+        raise OpError(f"{refused}: it is a link or a file, not a folder", fix=elsewhere)
     if status.st_uid != user_id():
         raise OpError(f"{refused}: it belongs to another user (uid {status.st_uid})", fix=elsewhere)
     if (mode := status.st_mode & 0o777) != 0o700:
@@ -172,7 +172,7 @@ class Daemon:
         """
         turnstile = os.open(self.folder, os.O_RDONLY)
         try:
-            if not wait_until(lambda: _try_flock(turnstile), 4 * seconds):
+            if not wait_until(lambda: try_flock(turnstile), 4 * seconds):
                 raise OpError(f"another call has been starting a daemon in {self.folder} for {4 * seconds:g}s")
             if self.holder() is not None:
                 return False
@@ -246,7 +246,7 @@ class Daemon:
         """Clear what a dead daemon left behind. A living one is not touched."""
         turnstile = os.open(self.folder, os.O_RDONLY)
         try:
-            if wait_until(lambda: _try_flock(turnstile), START_SECONDS) and self.holder() is None:
+            if wait_until(lambda: try_flock(turnstile), START_SECONDS) and self.holder() is None:
                 for suffix in ("sock", "pid"):
                     remove_quietly(self.file(suffix))
         finally:
@@ -282,7 +282,7 @@ class Daemon:
         return connection
 
     def _address(self, use: Callable[[str], None]) -> None:
-        """A socket's path must be short, and a change of directory would disturb other threads."""
+        """A socket's path must be short, and a chdir would disturb other threads."""
         if len(os.fsencode(self.file("sock"))) <= _LONGEST_SOCKET_PATH:
             use(self.file("sock"))
             return
@@ -385,7 +385,8 @@ def _is_same_file(descriptor: int, path: str) -> bool:
         return False
 
 
-def _try_flock(descriptor: int) -> bool:
+def try_flock(descriptor: int) -> bool:
+    """Take the lock if it is free. Closing the descriptor gives it back."""
     import fcntl
 
     try:

@@ -19,12 +19,14 @@ class Subject:
 
     former    what the file held before an edit
     stand_in  a copy for a program to read, when the file itself holds other bytes
+    company   all that the same validator is asked about at the same time, this one too; may be empty
     """
 
-    __slots__ = ("ctx", "path", "data", "former", "stand_in")
+    __slots__ = ("ctx", "path", "data", "former", "stand_in", "company")
 
     def __init__(self, ctx: Context, path: str, data: bytes, former: bytes | None = None, stand_in: str = "") -> None:
         self.ctx, self.path, self.data, self.former, self.stand_in = ctx, path, data, former, stand_in
+        self.company: Sequence[Subject] = ()
 
     @property
     def text(self) -> str:

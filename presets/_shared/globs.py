@@ -1,10 +1,11 @@
-"""Globs as a config writes them: `{a,b}` choices, and whether one takes a path."""
+"""Globs as people write them: `{a,b}` choices, the folder that one starts in, and whether it takes a path."""
 
 from __future__ import annotations
 
 import os
 
 from _supertool import OpError, is_within
+from presets._shared.wildcard import NameSet, has_wildcard
 
 MOST_BRANCHES = 256
 
@@ -13,8 +14,6 @@ def fits(globs: list[str], root: str, path: str) -> bool:
     """Whether a glob takes the path from the project root, or its last segment. `*` crosses `/`."""
     if not globs:
         return False
-    from presets._shared.wildcard import NameSet
-
     inside = (path[len(root) :] if is_within(path, root) else path).replace(os.sep, "/").lstrip("/")
     choices = [choice.removeprefix("./") for glob in globs for choice in expand_braces(glob)]
     choices += [choice.replace("**/", "") for choice in choices if "**/" in choice]
@@ -54,3 +53,18 @@ def _first_choice(text: str) -> list[int]:
         elif char == "}" and opened and len(marks := opened.pop()) > 1:
             choices.append([*marks, at])
     return min(choices, default=[])
+
+
+def split_at_wildcard(branch: str) -> tuple[str, str]:
+    """The path before the first wildcard, and the segments from there on. A real `[id]` folder is no wildcard."""
+    segments = os.path.expanduser(branch).split("/")
+    fixed = 0
+    while fixed < len(segments) and (
+        not (has_wildcard(segments[fixed]) or "{" in segments[fixed])
+        or os.path.lexists("/".join(segments[: fixed + 1]))
+    ):
+        fixed += 1
+    rest = [segment for segment in segments[fixed:] if segment not in ("", ".")]
+    if ".." in rest:
+        raise OpError("path escapes cwd, or may: .. cannot follow a wildcard", fix="write the path without ..")
+    return "/".join([*segments[:fixed], ""]) if fixed and branch else ".", "/".join(rest)

@@ -17,6 +17,7 @@ from _supertool import MEGABYTE, VERSION, OpError, one_line
 from presets._shared.redact import redact
 
 MAX_REDIRECTS = 5
+_LONGEST_WAIT = 1e6  # a lock or a socket overflows on absurd values
 _LOOPBACK = re.compile(r"localhost|::1|127(?:\.\d{1,3}){3}")
 _HEADER_NAME, _HEADER_VALUE = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII), re.compile(r"[\t -~]*")
 # Every other header may be a credential: it stays out of errors and does not follow a redirect to another origin.
@@ -150,7 +151,7 @@ class _Exchange:
         self.sending_on: socket.socket | None = None
 
     def perform(self, method: str, fields: dict[str, str], body: bytes | None, until: float, total: float) -> Response:
-        left = max(until - time.monotonic(), 0.001)
+        left = min(max(until - time.monotonic(), 0.001), _LONGEST_WAIT)
         worker = threading.Thread(target=self._work, args=(method, fields, body, left + 1), daemon=True)
         worker.start()
         try:

@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 SHORTEST_KNOWN_SECRET = 6
+# Redaction looks this far past a cut, so that a secret which straddles it is still whole.
+_MARGIN = 5000
 # A token may follow an escaped newline or a percent escape, whose last character is a letter or a digit.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _QUOTED = r""""(?:[^"\\]|\\.){0,4000}"|'[^']{0,4000}'"""
@@ -76,6 +78,24 @@ def redact_counting(text: str, marker: str) -> tuple[str, int]:
         return text, 0
     marked, count = _MARK.subn(lambda found: marker.format(found[1]), redacted)
     return marked, max(count - len(_MARK.findall(text)), 1)
+
+
+class Start(NamedTuple):
+    """`hidden` counts the characters after `text`, and `secrets` those found in it or just past it."""
+
+    text: str
+    hidden: int
+    secrets: int
+
+
+def redact_start(text: str, limit: int, marker: str = "<redacted:{}>") -> Start:
+    """At most `limit` characters, redacted first and cut afterwards, in a time that the rest does not add to."""
+    head = text[: limit + _MARGIN]
+    clean, secrets = redact_counting(head, marker)
+    unread = len(text) - len(head)
+    # What the margin cut in two must not slide into view when the secrets before it shrink.
+    shown = clean[: min(limit, max(len(clean) - _MARGIN // 10, 0)) if unread else limit]
+    return Start(shown, len(clean) - len(shown) + unread, secrets)
 
 
 def redact_values(value: Any, known: Iterable[str] = ()) -> Any:

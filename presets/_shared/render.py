@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+_margins_from_top: dict[str, list[str]] = {}
+
 
 class Unknown:
     """A look-up that failed. It is never 0, [] or None, so that mypy makes each caller deal with it."""
@@ -31,11 +33,21 @@ def numbered_rows(rows: Iterable[tuple[int, str]], marked: int = 0) -> list[str]
 
 
 def numbered(lines: Iterable[str], first: int = 1) -> str:
-    # One format for all the rows takes half the time of one for each, and long reads spend most of theirs here.
     texts = list(lines)
-    values: list[object] = [None] * (2 * len(texts))
-    values[::2], values[1::2] = range(first, first + len(texts)), texts
-    return (f"\n%6d{ARROW}%s" * len(texts))[1:] % tuple(values)
+    pieces = [""] * (2 * len(texts))
+    pieces[::2], pieces[1::2] = _margins(first, len(texts)), texts
+    return "".join(pieces)[1:]
+
+
+def _margins(first: int, count: int) -> list[str]:
+    """The break and number before each line. They are slow to format, so reads from the top share them."""
+    shape = f"\n%6d{ARROW}\0"
+    margins = _margins_from_top.get(shape, []) if first == 1 else []
+    if len(margins) < count:
+        margins = (shape * count % tuple(range(first, first + count))).split("\0")[:-1]
+        if first == 1:
+            _margins_from_top[shape] = margins
+    return margins[:count]
 
 
 def clipped(line: str, limit: int, around: int = 0) -> str:

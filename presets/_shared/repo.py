@@ -9,17 +9,18 @@ from __future__ import annotations
 import os
 import sys
 
-from _supertool import MEGABYTE, Context, OpError, Ran, as_setting, one_line, quoted, read_bytes, run
+from _supertool import MEGABYTE, Context, OpError, Ran, as_setting, one_line, quoted, read_bytes, run, which
 from presets._shared.render import Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
     from typing import TypeVar
 
     T = TypeVar("T")
 
 MAX_ANSWER_BYTES = 128 * MEGABYTE
+TOO_LARGE = f"its answer is over {MAX_ANSWER_BYTES // MEGABYTE} MB"
 # The core removes the variables that name another repository; these change how this one, or a path in it, is read.
 _ENVIRONMENT: dict[str, str | None] = {
     **dict.fromkeys(("GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_IMPLICIT_WORK_TREE", "GIT_PREFIX", "GIT_CONFIG")),
@@ -40,31 +41,39 @@ _USUAL_BASES = ("main", "master", "trunk", "develop")
 
 
 class Git:
-    """One work tree. `index` names an index file to read in place of the usual one."""
+    """One work tree.
 
-    __slots__ = ("top", "git_dir", "shallow", "timeout", "index")
+    index            an index file to read in place of the usual one
+    timeout_setting  what raises `timeout`, if anything does
+    """
 
-    def __init__(self, top: str, git_dir: str, *, shallow: bool = False, timeout: float = 10) -> None:
-        self.top, self.git_dir, self.shallow, self.timeout = top, git_dir, shallow, timeout
+    __slots__ = ("top", "git_dir", "shallow", "timeout", "timeout_setting", "index")
+
+    def __init__(
+        self, top: str, git_dir: str, *, shallow: bool = False, timeout: float = 10, timeout_setting: str = ""
+    ) -> None:
+        self.top, self.git_dir, self.shallow = top, git_dir, shallow
+        self.timeout, self.timeout_setting = timeout, timeout_setting
         self.index: str | None = None
 
-    def read(self, *words: str, stdin: bytes = b"", timeout: float = 0) -> Ran:
+    def read(self, *words: str, stdin: bytes = b"", sink: Callable[[bytes], bool] | None = None) -> Ran:
         """Run a command that only looks: it takes no lock, and the user's display settings do not reach it."""
         env = {**_ENVIRONMENT, "GIT_OPTIONAL_LOCKS": "0", "GIT_INDEX_FILE": self.index}
         argv = ["git", "-C", self.top, *_READ_OPTIONS, *words]
-        ran = run(argv, env=env, stdin=stdin, timeout=timeout or self.timeout, limit=MAX_ANSWER_BYTES)
+        ran = run(argv, env=env, stdin=stdin, timeout=self.timeout, limit=MAX_ANSWER_BYTES, sink=sink)
         if ran.dropped:
-            ran.code, ran.problem = None, f"its answer is over {MAX_ANSWER_BYTES // MEGABYTE} MB"
-        return ran
+            ran.code, ran.problem = None, TOO_LARGE
+        return with_setting(ran, self.timeout_setting)
 
     def act(self, *words: str, stdin: bytes = b"", timeout: float = 0, env: Mapping[str, str] | None = None) -> Ran:
         """Run a command that changes something. No setting is pinned, since the user's hooks would inherit it."""
         argv = ["git", "-C", self.top, *words]
-        return run(argv, env={**_ENVIRONMENT, **(env or {})}, stdin=stdin, timeout=timeout or self.timeout)
+        ran = run(argv, env={**_ENVIRONMENT, **(env or {})}, stdin=stdin, timeout=timeout or self.timeout)
+        return ran if timeout else with_setting(ran, self.timeout_setting)
 
-    def ask(self, *words: str, stdin: bytes = b"", timeout: float = 0, ok: tuple[int, ...] = (0,)) -> str | Unknown:
+    def ask(self, *words: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str | Unknown:
         """The output of a command that only looks."""
-        ran = self.read(*words, stdin=stdin, timeout=timeout)
+        ran = self.read(*words, stdin=stdin)
         return as_text(ran.stdout) if ran.code in ok else failure(words[0], ran)
 
     def ask_list(self, *words: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str] | Unknown:
@@ -91,9 +100,16 @@ class Git:
             return ""
 
 
-def as_text(data: bytes) -> str:
+def as_text(data: bytes | bytearray) -> str:
     """Decoded so that a name can be handed back to git, or opened, byte for byte."""
     return data.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def with_setting(ran: Ran, setting: str) -> Ran:
+    """A time-out names the setting that raises it."""
+    if ran.timed_out and setting:
+        ran.problem += f"; {setting} raises the limit"
+    return ran
 
 
 def failure(command: str, ran: Ran) -> Unknown:
@@ -123,22 +139,27 @@ def safe_name(name: str, what: str = "ref") -> str:
     return name
 
 
-def find_repository(folder: str, timeout: float = 10) -> Git | Unknown:
+def find_repository(folder: str, timeout: float = 10, timeout_setting: str = "") -> Git | Unknown:
     """The repository around a folder. In a bare one, `top` is its git folder."""
     questions = ("--is-inside-work-tree", "--is-shallow-repository", "--show-cdup", "--absolute-git-dir")
-    answer = Git(folder, "", timeout=timeout).ask("rev-parse", *questions)
+    answer = Git(folder, "", timeout=timeout, timeout_setting=timeout_setting).ask("rev-parse", *questions)
     if isinstance(answer, Unknown):
         return answer
     inside, shallow, rest = answer.removesuffix("\n").split("\n", 2)
     up, _, git_dir = rest.partition("\n") if inside == "true" else ("", "", rest)
     top = os.path.normpath(os.path.join(folder, up)) if inside == "true" else git_dir
-    return Git(top, os.path.normpath(git_dir), shallow=shallow == "true", timeout=timeout)
+    return Git(
+        top, os.path.normpath(git_dir), shallow=shallow == "true", timeout=timeout, timeout_setting=timeout_setting
+    )
 
 
 def open_repository(ctx: Context, timeout: float = 10) -> Git:
     """The repository around the working directory, with the op's time limit for each git call."""
     configured = as_setting(ctx.options.get("git_timeout"), 1.0)
-    git = find_repository(ctx.cwd, ctx.setting("", "GIT_TIMEOUT", configured or float(timeout)))
+    seconds = ctx.setting("", "GIT_TIMEOUT", configured or float(timeout))
+    git = find_repository(ctx.cwd, seconds, "SUPERTOOL_GIT_TIMEOUT")
+    if isinstance(git, Unknown) and not which("git"):
+        raise OpError("git is not installed", fix="install it, or add its folder to PATH")
     if isinstance(git, Unknown):
         raise OpError(f"repository: {git}", fix="to work in another folder, start the call with cwd:DIR")
     return git

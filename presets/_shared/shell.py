@@ -122,7 +122,8 @@ def decode_escapes(text: str) -> str:
         pieces.append(text[at:slash])
         if digits:
             code = int(digits, base) & (0xFF if base == 8 else 0x1FFFFF)
-            pieces.append(chr(code) if 0 < code <= 0x10FFFF else "")
+            # Half a character would be taken for one of the guard's own markers.
+            pieces.append("\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code) if 0 < code <= 0x10FFFF else "")
             at = first + len(digits)
         else:
             pieces.append(_LETTER_ESCAPES.get(letter, "\\" + letter))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from _supertool import ancestors, decode, is_within, read_bytes, repository_top, which
@@ -31,6 +31,11 @@ PYTHON_TEST_FILE = re.compile(r"(test.*|.*_test)\.py$")
 NODE_TEST_FILE = re.compile(r"(.*[._-]test|test(-.*)?)\.[cm]?js$")
 NOT_PROJECTS = ("node_modules", "vendor", "third_party", "examples", "docs", "build", "dist", "target", *TEST_FOLDERS)
 MANIFEST_BYTES = 4 << 20
+REAL_ERRORS = "--select=E9,F63,F7,F82"  # bad syntax, misplaced statements, void comparisons and undefined names
+STAND_INS = {
+    "flake8": ("ruff", "check", REAL_ERRORS),
+    "ruff": ("flake8", REAL_ERRORS, "--extend-exclude=.venv,venv,env,.env"),
+}
 
 
 class Tool(NamedTuple):
@@ -55,7 +60,7 @@ class Tool(NamedTuple):
 
 
 class _Folder:
-    """The questions that detection asks of one directory."""
+    """The questions that detection asks of one folder."""
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -65,7 +70,7 @@ class _Folder:
         return any(name.startswith(prefixes) for name in self.names)
 
     def text(self, *names: str) -> str:
-        return "\n".join(_read(os.path.join(self.path, name)) for name in names if name in self.names)
+        return "\n".join(manifest_text(os.path.join(self.path, name)) for name in names if name in self.names)
 
     def holds(self, pattern: re.Pattern[str]) -> bool:
         return any(pattern.match(name) for name in self.names)
@@ -78,6 +83,10 @@ class _Folder:
         """This folder and its parents as far as the repository's top: a workspace installs once, higher up."""
         top = repository_top(self.path) or self.path
         return [folder for folder in ancestors(self.path) if is_within(folder, top)]
+
+    def python_program(self, name: str) -> str | None:
+        scripts = next(virtualenv_scripts(self.upward()), None)
+        return (scripts and _which(name, [scripts])) or _which(name)
 
     def tool(self, role: str, name: str, language: str, program: str | None, *words: str) -> Tool:
         missing = "" if program else f"{name} is not installed"
@@ -110,6 +119,15 @@ def tools_above(folder: str, language: str, root: str) -> list[Tool]:
     return tools
 
 
+def stand_in(tool: Tool) -> Tool | None:
+    """For a linter that is missing, an installed one that looks only for what no style allows."""
+    if not tool.missing or tool.name not in STAND_INS:
+        return None
+    name, *words = STAND_INS[tool.name]
+    program = _Folder(tool.folder).python_program(name)
+    return tool._replace(name=name, argv=(program, *words), missing="") if program else None
+
+
 def language_of(path: str) -> str | None:
     """The language that a source file or a manifest belongs to."""
     name = os.path.basename(path)
@@ -118,27 +136,24 @@ def language_of(path: str) -> str | None:
 
 def python_for(folder: str) -> str:
     """The interpreter of the project's virtual environment, else the active one, else the first on PATH."""
-    scripts = _virtualenv_scripts(_Folder(folder))
+    scripts = next(virtualenv_scripts(_Folder(folder).upward()), None)
     return (scripts and _which("python", [scripts])) or _which("python3") or _which("python") or sys.executable
 
 
-def _virtualenv_scripts(folder: _Folder) -> str | None:
-    own = (os.path.join(parent, name) for parent in folder.upward() for name in (".venv", "venv", "env", ".env"))
+def virtualenv_scripts(folders: Iterable[str]) -> Iterator[str]:
+    """Where the programs are of each virtual environment in these folders, and then of the active one."""
+    own = (os.path.join(parent, name) for parent in folders for name in (".venv", "venv", "env", ".env"))
     for home in (*own, os.environ.get("VIRTUAL_ENV")):
         if home and os.path.isfile(os.path.join(home, "pyvenv.cfg")):
-            return os.path.join(home, "Scripts" if os.name == "nt" else "bin")
-    return None
+            yield os.path.join(home, "Scripts" if os.name == "nt" else "bin")
 
 
 def _python(folder: _Folder) -> Iterator[Tool]:
     settings = folder.text(*MANIFESTS["python"], ".pre-commit-config.yaml")
     if not settings and not any(name.endswith(".py") for name in folder.names) and not _has_python_tests(folder):
         return
-    scripts = _virtualenv_scripts(folder)
-
-    def installed(name: str) -> str | None:
-        return (scripts and _which(name, [scripts])) or _which(name)
-
+    scripts = next(virtualenv_scripts(folder.upward()), None)
+    installed = folder.python_program
     declared = "pytest" in settings or folder.has("pytest.ini", "pytest.toml", "conftest.py")
     if declared or _has_python_tests(folder):
         yield _python_runner(folder, scripts, declared=declared)
@@ -267,7 +282,10 @@ _DETECTORS = {"python": _python, "js": _js, "go": _go, "rust": _rust, "php": _ph
 
 
 def _which(name: str, folders: list[str] | None = None) -> str | None:
-    return which(name, None if folders is None else os.pathsep.join(folders))
+    """Folders are tried one by one, since the name of one may hold the separator of a search path."""
+    if folders is None:
+        return which(name)
+    return next(filter(None, (which(os.path.join(folder, name)) for folder in folders if os.path.isabs(folder))), None)
 
 
 def _names_in(path: str) -> list[str]:
@@ -277,7 +295,8 @@ def _names_in(path: str) -> list[str]:
         return []
 
 
-def _read(path: str) -> str:
+def manifest_text(path: str) -> str:
+    """Empty for a file that cannot be read as text."""
     try:
         decoded = decode(read_bytes(path, MANIFEST_BYTES))
     except OSError:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from _supertool import DASH, PathError, SafePath, file_kind, is_within, one_line, plural
+from _supertool import PathError, SafePath, file_kind, is_within, one_line, plural
 from presets._shared.excludes import CREDENTIALS, DEFAULTS, Excludes
 from presets._shared.ignored import NOTHING, as_folder, ignored_below
 from presets._shared.render import capped
@@ -52,7 +52,8 @@ class Walk:
         return self.unsorted
 
     def path(self, name: str) -> SafePath:
-        return SafePath(self.top + name)
+        """With the system's own separator, like every other SafePath, so that two of them can be compared."""
+        return SafePath((self.top + name).replace("/", os.sep))
 
     def shown(self, name: str) -> str:
         return one_line(self.shown_top + name)
@@ -60,12 +61,13 @@ class Walk:
     @property
     def files(self) -> list[SafePath]:
         """The absolute path of each of `names`."""
-        return [SafePath(self.top + name) for name in self.names]
+        return list(map(self.path, self.names))
 
     def real_files(self) -> list[SafePath]:
         """Each file once, with links resolved: what an op that writes or counts should use."""
         real_top = as_folder(os.path.realpath(self.top))
-        return [SafePath(path) for path in dict.fromkeys(self.links.get(name, real_top + name) for name in self.names)]
+        paths = (self.links.get(name, real_top + name).replace("/", os.sep) for name in self.names)
+        return list(map(SafePath, dict.fromkeys(paths)))
 
     def leave_out(self, reason: str, name: str) -> None:
         self.left_out.setdefault(reason, []).append(name)
@@ -73,10 +75,10 @@ class Walk:
     def excluded_files(self) -> int:
         return sum(not name.endswith("/") for name in self.left_out.get(EXCLUDED, ()))
 
-    def note(self, rest: str) -> str:
-        """One line on what was left out, or "". `rest` is the op that gets what the rules hid: `OP...:no-exclude`."""
-        by_rule = [f"{self._summary(why)} ({why})" for why in (EXCLUDED, IGNORED) if why in self.left_out]
-        parts = [f"{', '.join(by_rule)} {DASH} {rest} includes them"] if by_rule else []
+    def note(self, rest: str = "add :no-exclude") -> str:
+        """One line on what was left out, or "". `rest` says how to get what the rules hid."""
+        by_rule = self._shown(EXCLUDED) + self._shown(IGNORED)
+        parts = [f"{_summary(by_rule)} ({rest})"] if by_rule else []
         for why in (FOLDER_LINK, UNREADABLE, SPECIAL):
             if why in self.left_out:
                 parts.append(f"{capped(self._shown(why), _NAMES_SHOWN, ' ')} ({why})")
@@ -86,17 +88,18 @@ class Walk:
         return one_line(f"note: left out {'; '.join(parts)}") if parts else ""
 
     def _shown(self, why: str) -> list[str]:
-        return [self.shown_top + name for name in sorted(self.left_out[why])]
+        return [self.shown_top + name for name in sorted(self.left_out.get(why, ()))]
 
-    def _summary(self, why: str) -> str:
-        """Folders by name, those of one name together; files only by number."""
-        alike: dict[str, list[str]] = {}
-        for name in self._shown(why):
-            if name.endswith("/"):
-                alike.setdefault(name[:-1].rpartition("/")[2], []).append(name)
-        folders = [group[0] if len(group) == 1 else f"{base}/ x{len(group)}" for base, group in alike.items()]
-        files = len(self.left_out[why]) - sum(map(len, alike.values()))
-        return " and ".join(filter(None, [capped(folders, _NAMES_SHOWN, " "), plural(files, "file") if files else ""]))
+
+def _summary(names: list[str]) -> str:
+    """Folders by name, those of one name together; files only by number."""
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        if name.endswith("/"):
+            alike.setdefault(name[:-1].rpartition("/")[2], []).append(name)
+    folders = [group[0] if len(group) == 1 else f"{base}/ x{len(group)}" for base, group in alike.items()]
+    files = len(names) - sum(map(len, alike.values()))
+    return " and ".join(filter(None, [capped(folders, _NAMES_SHOWN, " "), plural(files, "file") if files else ""]))
 
 
 def walk(
@@ -167,7 +170,7 @@ class _Walker:
                 files.append(entry.name)
             else:
                 others.append(entry)
-        subfolders = {entry.name for entry in others if _is_true_folder(entry)}
+        subfolders = {entry.name for entry in others if _is_true_folder(entry)} if others else set()
         names = files + [entry.name for entry in others] if others else files
         if self.obeys_git:
             nested = folder != "" and ".git" in names
@@ -204,9 +207,11 @@ class _Walker:
             self.found.passed_over.update(set(files).difference(taken))
 
     def _hidden(self, folder: str, names: list[str], subfolders: set[str], ignored: Ignored) -> dict[str, str]:
-        hidden = dict.fromkeys(ignored.among(self.real_top + folder, names, subfolders), IGNORED)
-        if self.excludes:
-            hidden.update(dict.fromkeys(self.excludes.among(self.from_root + folder, names), EXCLUDED))
+        hidden: dict[str, str] = {}
+        if by_git := ignored.among(self.real_top + folder, names, subfolders):
+            hidden = dict.fromkeys(by_git, IGNORED)
+        if self.excludes and (listed := self.excludes.among(self.from_root + folder, names)):
+            hidden.update(dict.fromkeys(listed, EXCLUDED))
         if barrier := self.ctx.barrier:
             barred = [name for name in names if barrier(os.path.normpath(self.real_top + folder + name))]
             hidden.update(dict.fromkeys(barred, OFF_LIMITS))

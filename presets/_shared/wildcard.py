@@ -125,7 +125,7 @@ class NamePattern:
 class NameSet:
     """Many name patterns, sorted into buckets so that the usual ones cost one look-up between them."""
 
-    __slots__ = ("_exact", "_prefixes", "_suffixes", "_edges", "_others")
+    __slots__ = ("_exact", "_prefixes", "_suffixes", "_others")
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._exact: set[str] = set()
@@ -141,17 +141,15 @@ class NameSet:
                 self._prefixes += (pattern[:-1],)
             else:
                 self._others.append(NamePattern(pattern))
-        self._edges = [f"\0{prefix}" for prefix in self._prefixes] + [f"{suffix}\0" for suffix in self._suffixes]
 
     def __contains__(self, name: str) -> bool:
         return bool(self.among([name]))
 
     def among(self, names: Sequence[str]) -> set[str]:
         found = self._exact.intersection(names)
-        # Most folders hold no such name, and one search of all their names together says so.
-        listing = "\0".join(("", *names, "")) if self._edges else ""
-        if any(map(listing.__contains__, self._edges)):
-            found.update([name for name in names if name.endswith(self._suffixes) or name.startswith(self._prefixes)])
+        prefixes, suffixes = self._prefixes, self._suffixes
+        if prefixes or suffixes:
+            found.update([name for name in names if name.endswith(suffixes) or name.startswith(prefixes)])
         for pattern in self._others:
             found.update(filter(pattern.matches, names))
         return found

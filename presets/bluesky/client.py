@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -72,10 +73,7 @@ class Client:
     def _renew(self, stale: Session | None) -> Session:
         try:
             answer = (stale and self._refreshed(stale)) or self._logged_in()
-            access, refresh = answer["accessJwt"].value, answer["refreshJwt"].value
-            if not (isinstance(access, str) and isinstance(refresh, str)):
-                raise answer["token"].unusable()
-            self._current = Session(answer["did"].identifier, access, refresh)
+            self._current = Session(answer["did"].identifier, _token(answer["accessJwt"]), _token(answer["refreshJwt"]))
         except OpError as fault:
             raise Rejected(f"could not log in: {fault.problem}", fault.fix) from None
         if self._file:
@@ -93,3 +91,10 @@ class Client:
     def _logged_in(self) -> Data:
         login = encoded({"identifier": self.handle, "password": self._password})
         return self._send(self.url("com.atproto.server.createSession"), "", login)
+
+
+def _token(field: Data) -> str:
+    """One that no header can hold must not be kept: every later call would fail on it."""
+    if not isinstance(token := field.value, str) or not re.fullmatch(r"[!-~]+", token):
+        raise field.unusable()
+    return token

@@ -44,7 +44,7 @@ def between(
 ) -> Reply:
     shown = ctx.show(path)
     if os.path.isdir(path):
-        raise OpError(f"{shown} is a directory", fix=f"sym:{one_line(symbol or 'NAME', 80)}:{shown} searches a tree")
+        raise OpError(f"{shown} is a folder", fix=f"sym:{one_line(symbol or 'NAME', 80)}:{shown} searches a tree")
     if symbol and start is None and end is None and lines is None:
         return _definition(ctx, path, symbol.strip())
     if start is not None and end is not None and symbol is None and lines is None:

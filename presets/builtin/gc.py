@@ -6,7 +6,7 @@ import os
 import stat
 import time
 
-from _supertool import OpError, Reply, cache_home, joined, own_folder, plural, quoted, spare_cache_home
+from _supertool import HOME, OpError, Reply, cache_home, cache_homes, joined, own_folder, plural, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 RETENTION_DAYS = {
     "bluesky-session": 60,
+    "bundles": 30,
     "orient": 30,
     "out": 2,
     "paste-backup": 7,
@@ -30,10 +31,10 @@ DAY_SECONDS = 86_400
 
 
 class Tally:
-    __slots__ = ("stale", "stale_bytes", "kept", "undated", "problems")
+    __slots__ = ("stale", "stale_files", "stale_bytes", "kept", "undated", "problems")
 
     def __init__(self) -> None:
-        self.stale = self.stale_bytes = self.kept = self.undated = 0
+        self.stale = self.stale_files = self.stale_bytes = self.kept = self.undated = 0
         self.problems: list[str] = []
 
 
@@ -44,8 +45,9 @@ def gc(ctx: Context, *, mode: str, kind: str) -> Reply:
     days = {name: _retention(ctx.registry, name) for name in ([kind] if kind else RETENTION_DAYS)}
     tallies = {name: _sweep_kind(name, limit, delete=delete) for name, limit in days.items()}
     rows = [_row(name, tally, days[name], delete) for name, tally in tallies.items()]
-    stale, size = sum(each.stale for each in tallies.values()), sum(each.stale_bytes for each in tallies.values())
-    total = f"{plural(stale, 'file')}, {size} bytes, in {cache_home()}"
+    files = sum(each.stale_files for each in tallies.values())
+    size = sum(each.stale_bytes for each in tallies.values())
+    total = f"{plural(files, 'file')}, {size} bytes, in {cache_home()}"
     summary = f"deleted {total}" if delete else f"nothing deleted; gc:run would delete {total}"
     return Reply(joined(*rows, summary), "failed" if any(each.problems for each in tallies.values()) else "ok")
 
@@ -60,43 +62,68 @@ def _retention(registry: Registry, kind: str) -> float:
     value = chosen.get(kind) if isinstance(chosen, dict) else None
     try:
         return RETENTION_DAYS[kind] if value is None or isinstance(value, bool) else float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return RETENTION_DAYS[kind]
 
 
 def _sweep_kind(kind: str, days: float, *, delete: bool) -> Tally:
     tally, now = Tally(), time.time()
-    for home in (cache_home(), spare_cache_home()):
+    for home in cache_homes():
         folder = os.path.join(home, kind)
         if not os.path.isdir(folder) or os.path.islink(folder) or not own_folder(home):
             continue
         try:
-            for name in os.listdir(folder):
-                _judge(os.path.join(folder, name), now, days, tally, delete)
+            paths = [os.path.join(folder, name) for name in os.listdir(folder)]
+            for path in _spare_bundles(paths, tally) if kind == "bundles" else paths:
+                _judge(path, now, days, tally, delete, trees=kind == "bundles")
         except OSError as fault:
             tally.problems.append(str(fault.strerror))
     return tally
 
 
-def _judge(path: str, now: float, days: float, tally: Tally, delete: bool) -> None:
+def _spare_bundles(paths: list[str], tally: Tally) -> list[str]:
+    """All but the running copy and the one last used, since hooks that a bundle installed need one to be there."""
+    whole = [path for path in paths if os.path.isfile(os.path.join(path, "supertool.py"))]
+    last_used = max(whole, key=os.path.getmtime, default="")
+    spare = [path for path in paths if path != last_used and os.path.realpath(path) != HOME]
+    tally.kept += len(paths) - len(spare)
+    return spare
+
+
+def _judge(path: str, now: float, days: float, tally: Tally, delete: bool, *, trees: bool) -> None:
     try:
         status = os.lstat(path)
     except OSError:
         tally.undated += 1
         return
-    if not stat.S_ISREG(status.st_mode):
+    if not (stat.S_ISDIR if trees else stat.S_ISREG)(status.st_mode):
         return
     if status.st_mtime > now:
         tally.undated += 1
     elif days > 0 and now - status.st_mtime > days * DAY_SECONDS:
         try:
+            sizes = _file_sizes(path) if trees else [status.st_size]
             if delete:
-                os.unlink(path)
+                (_remove_tree if trees else os.unlink)(path)
         except FileNotFoundError:  # Another sweep was quicker.
             return
-        tally.stale, tally.stale_bytes = tally.stale + 1, tally.stale_bytes + status.st_size
+        tally.stale += 1
+        tally.stale_files += len(sizes)
+        tally.stale_bytes += sum(sizes)
     else:
         tally.kept += 1
+
+
+def _file_sizes(top: str) -> list[int]:
+    return [os.lstat(os.path.join(folder, name)).st_size for folder, _, names in os.walk(top) for name in names]
+
+
+def _remove_tree(path: str) -> None:
+    """It loses its name first, so that a bundle never takes a half-deleted tree for its own."""
+    import shutil
+
+    os.rename(path, doomed := f"{path}.{os.getpid()}")
+    shutil.rmtree(doomed)
 
 
 def _row(kind: str, tally: Tally, days: float, deleted: bool) -> str:
@@ -105,4 +132,5 @@ def _row(kind: str, tally: Tally, days: float, deleted: bool) -> str:
     counts = [f"{tally.stale} {'deleted' if deleted else 'stale'} ({tally.stale_bytes} bytes)", f"{tally.kept} kept"]
     counts += [f"{tally.undated} of unknown or future age kept"] if tally.undated else []
     counts += [f"the rest UNKNOWN ({problem})" for problem in tally.problems]
-    return f"{kind} ({f'{days:g} days' if days > 0 else 'kept for ever'}): {', '.join(counts)}"
+    retention = f"{days:g} day{'s' * (days != 1)}" if days > 0 else "kept for ever"
+    return f"{kind} ({retention}): {', '.join(counts)}"

@@ -20,7 +20,7 @@ _GROUPS_NAMED = 8
 
 def map_symbols(ctx: Context, *, path: SafePath, no_exclude: bool) -> Reply:
     passed_over: list[str] = []
-    with SymbolIndex() as index:
+    with SymbolIndex(outlines=True) as index:
 
         def wanted(name: str) -> bool:
             if not (is_source := index.is_source(name)):
@@ -31,7 +31,7 @@ def map_symbols(ctx: Context, *, path: SafePath, no_exclude: bool) -> Reply:
         files = index.files(found.files)
     tiers = [tier for tier in (BUILT_IN, CTAGS) if any(file.tier == tier for file in files)]
     count_line = f"({len(files)} files, tier: {'+'.join(tiers) or NO_TIER})"
-    notes = joined(found.note(f"map:{ctx.show(path)}:no-exclude"), _passed_over_note(passed_over))
+    notes = joined(found.note(), _passed_over_note(passed_over))
     blocks = [_block(found.shown(name), file) for name, file in zip(found.names, files)]
     text = joined(count_line, *blocks, notes)
 
@@ -48,7 +48,7 @@ def map_symbols(ctx: Context, *, path: SafePath, no_exclude: bool) -> Reply:
 
 def outline(ctx: Context, path: SafePath) -> tuple[str, str]:
     """One file's language and its map rows, which are "" if it has none."""
-    with SymbolIndex() as index:
+    with SymbolIndex(outlines=True) as index:
         file = index.file(path)
     return file.language, file.outline
 

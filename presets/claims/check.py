@@ -25,23 +25,25 @@ from presets.claims.references import MAX_LINE_CHARS, IssueUse, OpUse, PathUse, 
 from presets.claims.verdicts import Contradicted, Verdict
 
 MAX_DOCUMENT_BYTES = 2 * MEGABYTE
-MAX_REFERENCES = 5000
+MAX_REFERENCES = 20_000
 OUTSIDE_EXIT = 2
+_SPLIT_IT = "split the document, and check each part"
 
 
 def claims(ctx: Context, *, path: str) -> Reply:
     top = os.path.realpath(repository_top(ctx.cwd) or ctx.root)
-    typed = os.path.join(top, os.path.expanduser(path))
+    typed = os.path.join(top, path if "\0" in path else os.path.expanduser(path))
     if "\0" not in path and not is_within(os.path.realpath(typed), top):
         refusal = OpError(f"{one_line(path, 200)} is outside the repository", fix=f"give a path within {one_line(top)}")
         return Reply(str(refusal), "failed", exit_code=OUTSIDE_EXIT)
     document = ctx.path(typed, must_exist=True, boundary=top)
     if os.path.getsize(document) > MAX_DOCUMENT_BYTES:
-        raise OpError(f"{one_line(path, 200)} is over the limit of {MAX_DOCUMENT_BYTES // MEGABYTE} MB")
+        raise OpError(f"{one_line(path, 200)} is over the limit of {MAX_DOCUMENT_BYTES // MEGABYTE} MB", fix=_SPLIT_IT)
     found = find_references("\n".join(ctx.read(document).lines))
     if len(found.references) > MAX_REFERENCES:
         raise OpError(
-            f"{one_line(path, 200)} makes {len(found.references)} references, over the limit of {MAX_REFERENCES}"
+            f"{one_line(path, 200)} makes {len(found.references)} references, over the limit of {MAX_REFERENCES}",
+            fix=_SPLIT_IT,
         )
     verdicts = judge(ctx, top, document, found.references)
     contradicted = any(isinstance(verdict, Contradicted) for verdict in verdicts.values())

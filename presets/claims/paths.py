@@ -1,38 +1,22 @@
-"""Paths, line numbers, quotes and headings, checked against the tree."""
+"""Finds the file that a reference names."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 from functools import cached_property
 
-from _supertool import Context, OpError, SafePath, is_within, one_line, plural, quoted
+from _supertool import Context, OpError, SafePath, is_within, one_line
 from presets._shared.render import Unknown, capped
 from presets._shared.walk import walk
-from presets.claims.references import PathUse, has_file_extension, headings_of
+from presets.claims.content import Content, judge_content
+from presets.claims.references import PathUse, has_file_extension
 from presets.claims.verdicts import Contradicted, Verdict
 
 _PLACEHOLDER = re.compile(
     r"(?:^|[/._-])(?:PATH|FILE|DIR|NAME|OWNER|REPO|ID|OP|AREA|N+|X+|[Ff]oo|[Bb]ar|[Bb]az|xxx)(?:$|[/._-])"
     r"|\bpath/to\b|\.\.\.|(?:^|/)(?:my|your|some)[_-]"
 )
-
-
-class Content:
-    """A file that is cited. A document may cite it many times, so what is derived from it is kept."""
-
-    def __init__(self, lines: list[str], *, markdown: bool) -> None:
-        self.lines, self.markdown = [" ".join(line.split()) for line in lines], markdown
-        self._as_written = lines
-
-    @cached_property
-    def anchors(self) -> set[str]:
-        return anchors_of("\n".join(self._as_written))
-
-    @cached_property
-    def text(self) -> str:
-        return " ".join(filter(None, self.lines))
 
 
 class Tree:
@@ -85,8 +69,8 @@ class Tree:
         if not use.link and "/" not in use.path.rstrip("/"):
             return self._by_name(use.path)
         if in_a_folder:
-            return Contradicted("no such file, though its directory exists")
-        why = "its directory is missing too" if places == candidates else "it lies outside the repository"
+            return Contradicted("no such file, though its folder exists")
+        why = "its folder is missing too" if places == candidates else "it lies outside the repository"
         return Unknown(why) if names_a_file else None
 
     @cached_property
@@ -104,42 +88,3 @@ class Tree:
         if matches:
             return Unknown(f"{len(matches)} have this name: {capped([one_line(each) for each in matches], 3)}")
         return Unknown("nothing in the repository has this name")
-
-
-def judge_content(use: PathUse, content: Content) -> Verdict:
-    lines = content.lines
-    if use.first is not None and not 0 < use.first <= use.last <= len(lines):
-        return Contradicted(f"the file has {plural(len(lines), 'line')}")
-    if (use.anchor or use.heading) and not content.markdown:
-        return Unknown("only a Markdown file has headings to check")
-    if use.anchor and use.anchor.lower() not in content.anchors:
-        return Contradicted(f"no heading gives #{one_line(use.anchor)}")
-    if use.heading and _slug(use.heading) not in content.anchors:
-        return Contradicted(f"no heading {quoted(use.heading)}")
-    return _judge_quote(use, content) if use.quote else "holds"
-
-
-def _judge_quote(use: PathUse, content: Content) -> Verdict:
-    """The parts on either side of an ellipsis are looked for on their own."""
-    parts = [" ".join(part.split()) for part in re.split(r"\.\.\.|\u2026", use.quote)]
-
-    def is_in(text: str) -> bool:
-        return all(part in text for part in parts)
-
-    if not is_in(content.text):
-        return Contradicted(f"{quoted(use.quote)} is not in the file")
-    if use.first is None or is_in(" ".join(filter(None, content.lines[use.first - 1 : use.last]))):
-        return "holds"
-    moved = next((f"on line {number}" for number, line in enumerate(content.lines, 1) if is_in(line)), "elsewhere")
-    return Contradicted(f"{quoted(use.quote)} is {moved}, not there")
-
-
-def _slug(heading: str) -> str:
-    return re.sub(r"[^\w -]", "", re.sub(r"\]\([^()]*\)", "", heading).strip("# ").lower()).replace(" ", "-")
-
-
-def anchors_of(text: str) -> set[str]:
-    """As the forges make them: a repeated heading gets a number."""
-    slugs = Counter(_slug(name) for name, _, _ in headings_of(text))
-    numbered = {f"{slug}-{number}" for slug, count in slugs.items() for number in range(1, count)}
-    return {*slugs, *numbered, *re.findall(r"\b(?:id|name)=\"([^\"\n]{1,200})\"", text.lower())}

@@ -10,9 +10,12 @@ from urllib.parse import unquote
 from presets._shared.symbols.markdown import GRAMMARS
 
 MAX_LINE_CHARS = 10_000
+_TARGET = r"<[^<>]{1,500}>|(?:[^\s()]|\([^\s()]{0,100}\)){1,500}"
+_TITLE = r" +(?:\"[^\"]{0,200}\"|'[^']{0,200}')"
 _SPAN_OR_LINK = re.compile(
     r"(?<!`)(?P<ticks>``?)(?!`)(?P<code>[^\n]{1,500}?)(?<!`)(?P=ticks)(?!`)"
-    r"|\]\((?P<target>[^\s()]{1,500})(?: \"[^\"]{0,200}\")?\)"
+    rf"|\]\( ?(?P<target>{_TARGET})(?:{_TITLE})? ?\)"
+    rf"|^ {{0,3}}\[[^\]^][^\]]{{0,200}}\]: +(?P<defined>{_TARGET})(?:{_TITLE})? *$"
 )
 _OP = re.compile(r"(?P<name>[a-z][a-z0-9_-]+):(?!//|\s|:[^:])(?P<rest>.+)")
 _PATH = re.compile(
@@ -31,9 +34,9 @@ _COUNTER_EXAMPLE = re.compile(
     r"|\b(?:bad|wrong)\**:|[\u2717\u2718\u274c])[ ,*_]{0,4}$",
     re.IGNORECASE,
 )
-_EXTENSIONS = (
+_EXTENSIONS = frozenset(
     "c cc cfg conf cpp cs css csv go h hpp html ini java js json jsx kt lock lua md mjs php py rb rs rst scala sh sql"
-    " swift toml ts tsx txt vue xml yaml yml"
+    " swift toml ts tsx txt vue xml yaml yml".split()
 )
 
 
@@ -85,12 +88,14 @@ def headings_of(text: str) -> list[tuple[str, int, int]]:
 
 def has_file_extension(path: str) -> bool:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
-    return bool(stem) and extension in _EXTENSIONS.split()
+    return bool(stem) and extension in _EXTENSIONS
 
 
 def find_references(text: str) -> Found:
     """`text` ends its lines with LF."""
-    defects = [(start, end) for name, start, end in headings_of(text) if _OPEN_DEFECTS.match(name)]
+    defects = {
+        line for name, start, end in headings_of(text) if _OPEN_DEFECTS.match(name) for line in range(start, end + 1)
+    }
     references: list[Reference] = []
     counter_examples = 0
     for number, line in enumerate(_prose(text).split("\n"), 1):
@@ -102,7 +107,7 @@ def find_references(text: str) -> Found:
                 counter_examples += 1
             else:
                 references.append(reference)
-        if "#" in line and any(start <= number <= end for start, end in defects):
+        if "#" in line and number in defects:
             cited = _ISSUE.finditer(re.sub(r"\]\([^\s()]{1,500}\)", "]", line))
             references += [IssueUse(number, at[0], at["repository"] or "", int(at["number"])) for at in cited]
     return Found(list(dict.fromkeys(references)), counter_examples)
@@ -120,7 +125,10 @@ def _prose(text: str) -> str:
 def _in_line(number: int, line: str) -> Iterator[tuple[int, Reference]]:
     at = 0
     while found := _SPAN_OR_LINK.search(line, at):
-        at, reference = found.end(), _link(number, found["target"]) if found["target"] else _span(number, found["code"])
+        at, target = found.end(), found["target"] or found["defined"]
+        reference = _link(number, target) if target else _span(number, found["code"])
+        if found["defined"] and not re.search(r"[./#]", target):
+            continue  # `[Note]: optional` is far more often a label than a link.
         if isinstance(reference, PathUse) and (beside := _BESIDE.match(line, at)):
             if beside["section"]:
                 at, reference = beside.end(), reference._replace(heading=beside["quote"])
@@ -144,7 +152,9 @@ def _span(number: int, code: str) -> OpUse | PathUse | None:
 
 
 def _link(number: int, target: str) -> PathUse | None:
-    if re.match(r"[A-Za-z][\w+.-]*:|//|[<{$]", target) or target == "#":
+    if target.startswith("<") and target.endswith(">") and re.search(r"[./#]", target):
+        target = target[1:-1]
+    if re.match(r"[A-Za-z][\w+.-]*:|//|[<{$]", target) or target in ("#", "#top"):
         return None
     path, _, anchor = target.partition("#")
     use = PathUse(number, target, unquote(path.partition("?")[0]), link=True)

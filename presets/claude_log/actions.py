@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from presets._shared import shell
+from presets._shared.destructive.calls import supertool_words
 from presets._shared.transcript.events import ToolCall, text_in
 
 READ, SEARCH, LIST, GIT, EDIT, OTHER = "read", "search", "list", "git", "edit", "other"
@@ -19,8 +20,6 @@ _PROGRAMS = {
 _GIT_LOOKUPS = ("status", "diff", "log", "show")
 _ACTING_OPTIONS = frozenset(("-delete", "-exec", "-execdir", "-ok"))
 _INCIDENTAL = ("cd", "echo", "pwd")
-_SUPERTOOL = re.compile(r"supertool(?:\.pyz?)?")
-_INTERPRETER = re.compile(r"python[\d.]*")
 _OP_NAME = re.compile(r"[A-Za-z][\w-]{0,40}(?=:|\Z)")
 # A longer command is mostly a heredoc. Its start says what it runs, and the rest would only take time.
 _LONGEST_COMMAND = 8192
@@ -56,14 +55,12 @@ def action_of(call: ToolCall) -> Action:
 def _command_action(command: shell.Command) -> Action | None:
     """None for a command that only serves the others, such as `cd` or the `head` of a pipeline."""
     words = [word.text for word in command.words]
-    if len(words) > 1 and _INTERPRETER.fullmatch(_basename(words[0])):
-        words = words[2:] if words[1] == "-m" else words[1:]
     if not words:
         return None
-    program, *arguments = _basename(words[0]), *words[1:]
-    if _SUPERTOOL.fullmatch(program):
-        ops = (word for word in arguments if _OP_NAME.match(word) and op_name(word) not in ("cwd", "repo"))
+    if typed := supertool_words(words):
+        ops = (word for word in typed if _OP_NAME.match(word) and op_name(word) not in ("cwd", "repo"))
         return Action(OTHER, ops=tuple(ops))
+    program, arguments = words[0].rpartition("/")[2], words[1:]
     writes = any(">" in each.operator and each.target.text not in ("/dev/null", "1", "2") for each in command.redirects)
     kind = OTHER if writes or _ACTING_OPTIONS.intersection(arguments) else _kind(program, arguments)
     if (program in _INCIDENTAL and not writes) or (command.fed_by and kind != OTHER):
@@ -78,7 +75,3 @@ def _kind(program: str, arguments: list[str]) -> str:
     if program == "sed":
         return READ if arguments[:1] == ["-n"] and not any(word.startswith("-i") for word in arguments) else OTHER
     return _PROGRAMS.get(program, OTHER)
-
-
-def _basename(path: str) -> str:
-    return path.rpartition("/")[2]

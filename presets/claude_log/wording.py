@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from _supertool import ELLIPSIS, OpError, is_number, one_line, plural, quoted
-from presets._shared.redact import redact_counting
+from presets._shared.redact import Start, redact_start
 from presets._shared.transcript.events import ToolCall
 from presets._shared.transcript.usage import Usage
 
@@ -23,12 +23,14 @@ class Masker:
         self.raw, self.count = raw, 0
 
     def line(self, text: str, limit: int) -> str:
-        if not self.raw:
-            text, count = redact_counting(text, "[REDACTED:{}]")
-            self.count += count
-        head = text.lstrip()[: 8 * limit]
-        shown = one_line(" ".join(head.split()), limit)
-        return f"{shown}{ELLIPSIS}" if len(head) < len(text.strip()) and len(shown) <= limit else shown
+        text, looked_at = text.strip(), 8 * limit
+        if self.raw:
+            start = Start(text[:looked_at], max(len(text) - looked_at, 0), 0)
+        else:
+            start = redact_start(text, looked_at, "[REDACTED:{}]")
+        self.count += start.secrets
+        shown = one_line(" ".join(start.text.split()), limit)
+        return f"{shown}{ELLIPSIS}" if start.hidden and len(shown) <= limit else shown
 
     def __str__(self) -> str:
         return "raw: secrets are shown" if self.raw else f"{plural(self.count, 'secret')} redacted (patterns can miss)"

@@ -13,6 +13,8 @@ from presets.devto.client import Client
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]{0,20})((?:\s[^<>]{0,4000})?)/?>|<!DOCTYPE[^<>]{0,200}>")
 _ADDRESS = re.compile(r"\s(?:href|src)=\"([^\"]*)\"")
+# html.unescape raises on a number of thousands of digits.
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _BLOCKS = frozenset("p br div li pre blockquote tr hr h1 h2 h3 h4 h5 h6".split())
 
 
@@ -55,4 +57,4 @@ def text_of(markup: str) -> str:
         elif name == "a":
             pieces.append(f" ({link})" if tag[1] and link not in ("", words) else "")
             link = address
-    return html.unescape("".join([*pieces, markup[position:]])).strip()
+    return _ENTITY.sub(lambda found: html.unescape(found[0]), "".join([*pieces, markup[position:]])).strip()

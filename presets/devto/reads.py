@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from _supertool import Context, OpError, Reply, one_line, quoted
-from presets._shared.fence import fenced, fenced_reply, flat
 from presets._shared.publish.activity import Article, activity
+from presets._shared.publish.article import whole_article
 from presets._shared.publish.fields import counted, piped
 from presets._shared.publish.listing import listing, page_size
 from presets._shared.publish.service import Data
@@ -46,8 +46,7 @@ def devto_browse(ctx: Context, *, tag: str, n: int, sort: str) -> Reply:
 
 def devto_read(ctx: Context, *, article: str) -> Reply:
     found = Client(ctx).article(article)
-    facts = f"{_row(found)}\n{found['url'].line}\ntags: {flat(', '.join(_tags(found))) or 'none'}"
-    return fenced_reply(fenced(f"{facts}\n\n{found['body_markdown'].text}"))
+    return whole_article(_row(found), found["url"], _tags(found), found["body_markdown"])
 
 
 def devto_comments(ctx: Context, *, article: str, n: int) -> Reply:

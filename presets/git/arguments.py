@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from _supertool import Context, OpError, PathError, one_line, quoted
+from _supertool import Context, OpError, PathError, ancestors, one_line, quoted
 from presets._shared.render import Unknown
 from presets._shared.repo import Git, default_base, known, literal, resolve
+from presets.git.wording import op_word, path_shower
 
-PATHS_PER_CALL = 200
+PATHS_PER_CALL, MAX_CALLS = 200, 10
+_UNSHALLOW = "this is a shallow clone: git fetch --unshallow"
 
 
 def repository_path(ctx: Context, git: Git, text: str, *, write: bool = False) -> str:
@@ -24,8 +26,21 @@ def commit_named(git: Git, ref: str) -> str:
         return sha
     if ref == "HEAD":
         raise OpError("there are no commits yet", fix="git-status")
-    fix = "this is a shallow clone: git fetch --unshallow" if git.shallow else "git-status lists the branches"
-    raise OpError(f"bad ref: {quoted(ref)} names no commit", fix=fix)
+    raise bad_ref(git, ref)
+
+
+def bad_ref(git: Git, ref: str) -> OpError:
+    fix = _UNSHALLOW if git.shallow else "git-status lists the branches"
+    if namesakes := remote_namesakes(git, ref):
+        fix = one_line(f"did you mean {' or '.join(namesakes)}")
+    return OpError(f"bad ref: {quoted(ref)} names no commit", fix=fix)
+
+
+def remote_namesakes(git: Git, branch: str) -> list[str]:
+    """Such as origin/topic for topic, as last fetched."""
+    answer = git.ask("for-each-ref", "--format=%(refname:lstrip=2)", f"refs/remotes/*/{branch}")
+    names = [] if isinstance(answer, Unknown) else answer.split("\n")
+    return [name for name in names if name and name.partition("/")[2] == branch]
 
 
 def base_named(git: Git, base: str, example: str) -> str:
@@ -36,18 +51,43 @@ def base_named(git: Git, base: str, example: str) -> str:
     return found
 
 
+def merge_base(git: Git, one: str, other: str) -> str:
+    if fork := known(git.ask("merge-base", one, other, ok=(0, 1)), "merge base").strip():
+        return fork
+    fix = _UNSHALLOW if git.shallow else ""
+    raise OpError(f"{one[:7]} and {other[:7]} have no commit in common", fix=fix)
+
+
 def is_tracked(git: Git, path: str) -> bool:
     return bool(known(git.ask("ls-files", "-z", "--", literal(path)), f"whether {quoted(path)} is tracked"))
+
+
+def require_own(ctx: Context, git: Git, path: str) -> None:
+    """For a path of which git said nothing. It says nothing, too, of one that belongs to a repository inside this."""
+    for folder in filter(None, ancestors(os.path.dirname(path))):
+        if os.path.lexists(git.absolute(f"{folder}/.git")) and not is_tracked(git, path):
+            show, inside = path_shower(ctx, git), one_line(path.removeprefix(f"{folder}/"))
+            problem = f"{show(path)} belongs to {show(folder)}, which is a repository of its own"
+            raise OpError(problem, fix=f"start the call with {op_word('cwd', show(folder))}, where it is {inside}")
 
 
 def ignored_among(git: Git, paths: Sequence[str]) -> list[str]:
     """The untracked, ignored files at or under these paths."""
     words = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--")
-    return [path for some in pathspecs(paths) for path in known(git.ask_list(*words, *some), "the ignored files")]
+    found = (path for some in pathspecs(paths) for path in known(git.ask_list(*words, *some), "the ignored files"))
+    wanted = {"" if path == "." else path for path in paths}
+    return [path for path in found if not wanted.isdisjoint(ancestors(path))]
 
 
 def pathspecs(paths: Sequence[str]) -> Iterator[list[str]]:
-    """The paths in lots that fit on a command line, for the commands that cannot read them from stdin."""
+    """The paths in lots that fit on a command line, for the commands that cannot read them from stdin.
+
+    Each lot costs git a pass over the tree. So very many paths give one empty lot, which means every file, and the
+    caller has to pick its own from the answer.
+    """
+    if len(paths) > PATHS_PER_CALL * MAX_CALLS:
+        yield []
+        return
     for start in range(0, len(paths), PATHS_PER_CALL):
         yield [literal(path) for path in paths[start : start + PATHS_PER_CALL]]
 

@@ -7,14 +7,27 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from _supertool import Context, OpError, Reply, SafePath, joined, one_line, plural, read_bytes
+from _supertool import (
+    Context,
+    OpError,
+    Reply,
+    SafePath,
+    is_number,
+    join_drive,
+    joined,
+    one_line,
+    plural,
+    quoted,
+    read_bytes,
+)
 from presets._shared.render import Unknown, clipped, numbered_rows
 from presets._shared.repo import Git, known, open_repository, read_log, resolve
-from presets.git.arguments import is_tracked, not_found, repository_path
+from presets.git.arguments import is_tracked, not_found, repository_path, require_own
 from presets.git.patch import FileDiff, content_line, file_patch, read_patch, totals
 from presets.git.wording import dated_row, listing, op_word, path_shower, shallow_note
 
 HUNK_LINE_CAP = 40
+TO_THE_END = 2**31 - 1
 
 
 class BlamedLine(NamedTuple):
@@ -40,8 +53,20 @@ class BlamedLine(NamedTuple):
 
 
 def read_blame(git: Git, path: str, *words: str) -> list[BlamedLine] | Unknown:
-    answer = git.ask("blame", "--porcelain", "--no-textconv", *words, "--", path)
+    command = ("blame", "--porcelain", "--no-textconv", *words)
+    answer = git.ask(*command, "--", path)
+    if isinstance(answer, Unknown) and (options := _without_missing_ignore_files(git)):
+        answer = git.ask(*command, *options, "--", path)
     return answer if isinstance(answer, Unknown) else parse_blame(answer)
+
+
+def _without_missing_ignore_files(git: Git) -> list[str]:
+    """People set blame.ignoreRevsFile for all their repositories, and git fails in those that lack the file."""
+    files = git.ask_list("config", "-z", "--path", "--get-all", "blame.ignoreRevsFile", ok=(0, 1))
+    if isinstance(files, Unknown):
+        return []
+    present = [file for file in files if os.path.exists(git.absolute(file))]
+    return ["--no-ignore-revs-file", *(f"--ignore-revs-file={file}" for file in present)] if present != files else []
 
 
 def parse_blame(porcelain: str) -> list[BlamedLine]:
@@ -73,16 +98,33 @@ def _author_date(commit: dict[str, str]) -> str:
         return "(bad date)"
 
 
-def git_blame(ctx: Context, *, path: SafePath, line: int, n: int) -> Reply:
+def split_fields(fields: list[str], separator: str) -> dict[str, Any]:
+    """In the place of LINE a range may stand, as `read` takes it: `9-12`, or `9-` for the rest of the file."""
+    path, lines, around, *surplus = [*join_drive(fields, 0), "", "", ""]
+    first, dash, last = lines.partition("-")
+    is_range = bool(dash) and is_number(first) and (is_number(last) or not last)
+    if unused := separator.join(filter(None, [around * is_range, *surplus])):
+        raise OpError(f"git-blame has no use for {quoted(unused)}")
+    if is_range:
+        return {"path": path or None, "line": first, "end": last or TO_THE_END}
+    return {"path": path or None, "line": lines or None, "n": around or None}
+
+
+def git_blame(ctx: Context, *, path: SafePath, line: int, end: int | None, n: int) -> Reply:
+    if end is not None and end < line:
+        raise OpError(
+            f"the range {line}-{end} ends before it starts", fix=op_word("git-blame", ctx.show(path), f"{end}-{line}")
+        )
     git = open_repository(ctx)
     name, data = git.relative(os.path.realpath(path)), read_bytes(path)
     if not is_tracked(git, name) or not known(resolve(git, "HEAD"), "HEAD"):
+        require_own(ctx, git, name)
         raise OpError(f"{ctx.show(path)} is untracked or was never committed, so no line has a history")
     count = data.count(b"\n") + (not data.endswith(b"\n") and bool(data))
     if line > count:
         fix = op_word("git-blame", ctx.show(path), str(count)) if count else ""
         raise OpError(f"line {line} is out of range: {ctx.show(path)} has {plural(count, 'line')}", fix=fix)
-    first, last = max(1, line - n), min(count, line + n)
+    first, last = (max(1, line - n), min(count, line + n)) if end is None else (line, min(count, end))
     blamed = known(read_blame(git, name, f"-L{first},{last}"), "blame")
     rows, introduced = [f"lines {first}-{last} of {count}"], set()
     for index, (each, row) in enumerate(zip(blamed, numbered_rows((each.number, each.shown) for each in blamed))):
@@ -98,7 +140,7 @@ def git_investigate(ctx: Context, *, path: str) -> Reply:
     name, limit = repository_path(ctx, git, path), ctx.options["commits"]
     if os.path.isdir(git.absolute(name)):
         raise OpError(
-            f"{one_line(path)} is a folder", fix=f"{op_word('git-log', 'HEAD', path)} git-diff:{one_line(path)}"
+            f"{one_line(path)} is a folder", fix=f"{op_word('git-log', 'HEAD', path)} {op_word('git-diff', path)}"
         )
     on_disk, head = os.path.lexists(git.absolute(name)), known(resolve(git, "HEAD"), "HEAD")
     tracked = is_tracked(git, name)
@@ -109,6 +151,7 @@ def git_investigate(ctx: Context, *, path: str) -> Reply:
     ]
     commits, changes, blamed = answers = ctx.gather(jobs) if head else [[], [], []]
     if commits == [] and not tracked:
+        require_own(ctx, git, name)
         if not on_disk:
             raise not_found(git, name)
         return Reply("untracked: git has no history of it")
@@ -135,7 +178,7 @@ def _uncommitted(ctx: Context, git: Git, changes: Sequence[FileDiff] | Unknown, 
     summary = f"Uncommitted: {totals(changes).partition(', ')[2]}" + " (binary)" * changes[0].binary
     if len(lines) <= HUNK_LINE_CAP:
         return joined(summary, *lines)
-    rest = f"+{len(lines) - HUNK_LINE_CAP} more: {op_word('git-diff', f'./{path}', 'full')}"
+    rest = f"+{len(lines) - HUNK_LINE_CAP} more: {op_word('git-diff', os.path.join('.', path), 'full')}"
     return joined(f"{summary} ({HUNK_LINE_CAP} of {len(lines)} patch lines)", *lines[:HUNK_LINE_CAP], rest)
 
 

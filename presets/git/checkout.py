@@ -5,18 +5,23 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from _supertool import WARN, Context, OpError, Ran, Reply, joined, one_line, plural, quoted
+from _supertool import WARN, Context, OpError, Ran, Reply, is_within, joined, one_line, plural, quoted
 from presets._shared.render import Unknown
 from presets._shared.repo import Git, current_branch, known, open_repository, read_log, read_status, resolve, safe_name
-from presets._shared.trees import read_trees
+from presets._shared.setbacks import begin, finish, setback, skipped
+from presets._shared.worktrees import read_trees
 from presets.git.arguments import is_tracked
-from presets.git.moving import require_no_ignored_in_the_way, require_no_operation
+from presets.git.limits import time_limit
+from presets.git.moving import blocked_by_changes, require_no_ignored_in_the_way, require_no_operation
 from presets.git.remotes import Remotes, fetch_branch, is_branch_name, remote_head
 from presets.git.wording import ending, head_line, named, op_word, path_shower, recent_commits, what_git_said
 
 
 def git_checkout(ctx: Context, *, ref: str) -> Reply:
     git = open_repository(ctx)
+    if (why := setback(ctx)) and _has_work_to_carry(ctx, git):
+        return skipped(ctx, why, "nothing was switched")
+    begin(ctx, "switch")
     safe_name(ref)
     require_no_operation(git, "nothing was switched")
     before, branch_before = known(resolve(git, "HEAD"), "HEAD"), known(current_branch(git), "the branch")
@@ -30,7 +35,7 @@ def git_checkout(ctx: Context, *, ref: str) -> Reply:
     if before:
         _require_nothing_left_behind(git, before, target, detached=not branch_before)
         require_no_ignored_in_the_way(ctx, git, before, target)
-    ran = git.act("checkout", "--quiet", "--no-overwrite-ignore", *words, "--", timeout=ctx.options["timeout"])
+    ran = time_limit(ctx).act(git, "checkout", "--quiet", "--no-overwrite-ignore", *words, "--")
     moved = (known(resolve(git, "HEAD"), "HEAD"), known(current_branch(git), "the branch")) != (before, branch_before)
     if ran.code != 0 and not moved:
         return Reply(joined(fetched, _why_not(ctx, git, ref, ran, before, target)), "failed")
@@ -42,7 +47,15 @@ def git_checkout(ctx: Context, *, ref: str) -> Reply:
         what_git_said(ctx, ran),
         _where_now(ctx, git),
     )
-    return Reply(text, "ok" if ran.code == 0 else "failed")
+    return finish(ctx, "switch", Reply(text, "ok" if ran.code == 0 else "failed"))
+
+
+def _has_work_to_carry(ctx: Context, git: Git) -> bool:
+    """A switch takes uncommitted work along. Without any, a call may go back to its branch after a failed test."""
+    if isinstance(status := read_status(git), Unknown):
+        return True
+    written = {git.relative(path) for path in ctx.edits.originals if is_within(path, git.top)}
+    return bool(status.tracked_changes) or not written.isdisjoint(status.untracked)
 
 
 def _is_path(ctx: Context, git: Git, ref: str) -> bool:
@@ -77,7 +90,7 @@ def _on_a_remote(ctx: Context, git: Git, ref: str, *, is_path: bool) -> tuple[st
         raise OpError(f"several remotes have {quoted(ref)}: {names}", fix="choose: git switch --track REMOTE/BRANCH")
     remote, branch = preferred[0]
     if must_fetch:
-        known(fetch_branch(git, remote, branch, ctx.options["timeout"]), f"{one_line(remote)}/{one_line(branch)}")
+        known(fetch_branch(git, remote, branch, time_limit(ctx)), f"{one_line(remote)}/{one_line(branch)}")
     return f"refs/remotes/{remote}/{branch}", one_line(f"Fetched {remote}/{branch}") if must_fetch else ""
 
 
@@ -97,11 +110,8 @@ def _why_not(ctx: Context, git: Git, ref: str, ran: Ran, head: str, target: str)
     holders = [] if isinstance(trees, Unknown) else [tree for tree in trees if tree.branch == ref]
     if holders and holders[0].path != git.top:
         return f"NOT SWITCHED: {one_line(ref)} is held by another worktree: {op_word('cwd', holders[0].path)}"
-    status, differing = read_status(git), git.ask_list("diff-tree", "-r", "-z", "--name-only", head or target, target)
-    if not isinstance(status, Unknown) and not isinstance(differing, Unknown):
-        in_the_way = sorted({*status.tracked_changes, *status.untracked}.intersection(differing))
-        if blocked := named("NOT SWITCHED: blocked by local changes", in_the_way, path_shower(ctx, git)):
-            return f"{blocked}\nCommit them (git-commit:::MESSAGE:::PATH), or set them aside (git stash -u)"
+    if blocked := blocked_by_changes(ctx, git, head or target, target):
+        return f"NOT SWITCHED: {blocked}"
     return joined(f"NOT SWITCHED: git checkout failed ({ending(ran)})", what_git_said(ctx, ran))
 
 

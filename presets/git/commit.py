@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from _supertool import ARROW, WARN, Context, OpError, Reply, ancestors, joined, one_line, plural, quoted
+from _supertool import ARROW, WARN, Context, OpError, Reply, ancestors, joined, one_line, quoted
 from presets._shared.render import Unknown, capped
 from presets._shared.repo import (
     Git,
@@ -21,20 +21,33 @@ from presets._shared.repo import (
     read_status,
     resolve,
 )
-from presets._shared.setbacks import begin, finish, setback
-from presets.git.arguments import ignored_among, is_tracked, repository_path
-from presets.git.conflicts import markers_in, read_conflicts
-from presets.git.diff import finding_lines
+from presets._shared.setbacks import CONFLICT, EMPTY_COMMIT, begin, finish, setback, settle, skipped
+from presets.git.arguments import PATHS_PER_CALL, ignored_among, is_tracked, repository_path, require_own
 from presets.git.index import stage_files
+from presets.git.intake import Intake, plan_intake, require_permitted, resolved_by_hand
+from presets.git.limits import time_limit
 from presets.git.patch import commit_patch, file_listing, totals
-from presets.git.policy import examine, load_policy
+from presets.git.policy import examine, finding_lines, load_policy
 from presets.git.state import copied_worktree_warning, operation_in
-from presets.git.wording import Show, commit_row, ending, named, op_word, path_shower, what_git_said
+from presets.git.wording import (
+    Show,
+    commit_row,
+    ending,
+    fields_word,
+    left_out_lines,
+    named,
+    op_word,
+    path_shower,
+    what_git_said,
+)
+from presets.git.written import head_time, hold_push_for, unstaged_files, writes_among
 
 ALL, TRACKED, NO_EDIT, NO_VERIFY = "--all", "--tracked", "--no-edit", "--no-verify"
 FILE_CAP = 20
 # The message travels as one argument, which Linux caps at 128 KB.
 MAX_MESSAGE_BYTES = 100_000
+# Each changed file that goes in, with the path that was named for it.
+Chosen = dict[str, str]
 _ONLY_THESE = ("--only", "--pathspec-from-file=-", "--pathspec-file-nul")
 
 
@@ -52,37 +65,46 @@ def _payload_form(message: str, paths: Sequence[str]) -> str:
 
 
 def git_commit(ctx: Context, *, message: str, paths: list[str], no_verify: bool) -> Reply:
-    if why := setback(ctx):
-        return Reply(f"SKIPPED: {why}; nothing was staged. To commit anyway, send git-commit again", "skipped")
+    if why := setback(ctx, EMPTY_COMMIT):
+        return skipped(ctx, why, "nothing was staged")
     git = open_repository(ctx)
     begin(ctx, "commit")
     show = path_shower(ctx, git)
     options = _message_words(ctx, git, message) + [NO_VERIFY] * no_verify
     status = known(read_status(git, renames=False), "nothing was committed, the state of the tree is")
-    chosen, unchanged = _chosen(ctx, git, status, message, paths)
-    _require_resolved(git, status, chosen, show)
-    pending = _pending(git)
-    if not chosen and pending != "merge" and not (status.staged and (pending or not paths)):
-        raise _nothing_to_commit(status, paths, show)
-    others = [entry.path for entry in status.staged if entry.path not in chosen] if paths else []
+    chosen, unchanged = chosen_files(ctx, git, status, message, paths)
+    intake, pending = _intake(ctx, git, status, message, paths, chosen), _pending(git)
+    if not chosen and not intake.files and pending != "merge" and not (status.staged and (pending or not paths)):
+        raise _nothing_to_commit(ctx, git, status, message, paths)
+    taken = {*chosen, *intake.files}
+    others = [entry.path for entry in status.staged if entry.path not in taken] if paths else []
     only = bool(others) and not pending
-    _stage(git, status, chosen, only=only, show=show)
+    # A merge has told apart its own edits from older work; any other commit goes by the one before it.
+    since = head_time(git) if paths in ([], [TRACKED]) and not pending else None
+    stage_chosen(git, status, chosen, only=only, show=show)
+    staged = intake.stage(ctx, git)
+    chosen |= {path: path for path in intake.files}
     words = ("commit", "--quiet", *options, *(_ONLY_THESE if only else ()))
-    ran = git.act(*words, stdin=_only_these(status, chosen) if only else b"", timeout=ctx.options["timeout"])
+    ran = time_limit(ctx).act(git, *words, stdin=_only_these(git, status, chosen) if only else b"")
     head = known(resolve(git, "HEAD"), "whether the commit was made")
     place = joined(f"Repo: {one_line(git.top)}", copied_worktree_warning(git))
     if head == status.head:
-        slow = "SUPERTOOL_GIT_COMMIT_TIMEOUT gives hooks longer" if ran.timed_out else ""
         verdict = f"NOT COMMITTED: git commit failed ({ending(ran)}); HEAD is unchanged and the files stay staged"
-        return Reply(joined(verdict, place, what_git_said(ctx, ran), slow), "failed")
+        return Reply(joined(verdict, place, staged, what_git_said(ctx, ran)), "failed")
+    after = read_status(git)
+    if since is not None:
+        _hold_push(ctx, git, after, since)
+    if not (operation := operation_in(git)):
+        settle(ctx, CONFLICT)
     text = joined(
         place,
+        staged,
         _committed(ctx, git, status, head, show, -1 if paths in ([ALL], [TRACKED]) else FILE_CAP),
         joined(f"{WARN} git commit still failed ({ending(ran)})", what_git_said(ctx, ran)) if ran.code != 0 else "",
         named(f"A {pending} commits the whole index, so these went in too", others, show) if pending else "",
         named("Named but unchanged", unchanged, show),
-        _left_out(read_status(git), show),
-        f"{operation}\nNext: {operation.resume_op}" if (operation := operation_in(git)) else "",
+        left_out_lines(after, show),
+        f"{operation}\nNext: {operation.resume_op}" if operation else "",
     )
     return finish(ctx, "commit", Reply(text))
 
@@ -121,10 +143,8 @@ def _changed_paths(status: Status) -> list[str]:
     return list(dict.fromkeys([*tracked, *(path.removesuffix("/") for path in status.untracked)]))
 
 
-def _chosen(
-    ctx: Context, git: Git, status: Status, message: str, paths: list[str]
-) -> tuple[dict[str, None], list[str]]:
-    """The changed files that the caller's paths take in, as an ordered set, and the paths that hold none."""
+def chosen_files(ctx: Context, git: Git, status: Status, message: str, paths: list[str]) -> tuple[Chosen, list[str]]:
+    """The changed files that the caller's paths take in, and the paths that hold none."""
     changed = _changed_paths(status)
     if word := next((path for path in paths if path in (ALL, TRACKED)), ""):
         if len(paths) > 1:
@@ -132,7 +152,9 @@ def _chosen(
         if os.path.lexists(os.path.join(ctx.cwd, word)):
             raise OpError(f"a file is named {word}; nothing was staged", fix=f"name it as ./{word}, or everything as .")
         tracked = set(status.tracked_changes)
-        return _permitted(ctx, git, [path for path in changed if word == ALL or path in tracked]), []
+        chosen = {path: path for path in changed if word == ALL or path in tracked}
+        require_permitted(ctx, git, chosen)
+        return chosen, []
     names = {repository_path(ctx, git, path): path for path in paths}
     owners = {path: [above or "." for above in ancestors(path) if (above or ".") in names] for path in changed}
     used = {name for above in owners.values() for name in above}
@@ -140,27 +162,23 @@ def _chosen(
     for name in unchanged:
         if is_tracked(git, name):
             continue
+        require_own(ctx, git, name)
         if not os.path.lexists(git.absolute(name)):
             raise _no_such_path(ctx, message, paths, names[name])
         if ignored_among(git, [name]):
             raise OpError(
                 f"{quoted(names[name])} is ignored; nothing was staged", fix="if it is meant: git add -f PATH"
             )
-    return _permitted(ctx, git, [path for path in changed if owners[path]]), unchanged
-
-
-def _permitted(ctx: Context, git: Git, paths: Sequence[str]) -> dict[str, None]:
-    for path in paths:
-        if ctx.barrier and (why := ctx.barrier(git.absolute(path), False)):
-            raise OpError(f"{one_line(path)} is off limits: {why}; nothing was staged", fix="name the paths to commit")
-    return dict.fromkeys(paths)
+    chosen = {path: owners[path][-1] for path in changed if owners[path]}
+    require_permitted(ctx, git, chosen)
+    return chosen, unchanged
 
 
 def _no_such_path(ctx: Context, message: str, paths: list[str], path: str) -> OpError:
     problem = f"{quoted(path)} is not a path on disk or in git; nothing was staged"
     if "," in path and all(os.path.lexists(os.path.join(ctx.cwd, each)) for each in path.split(",")):
         return OpError(problem, fix="paths are separated by ::: and never by a comma")
-    if ctx.separator != ":::":
+    if ctx.separator != ":::" or not message:
         return OpError(problem)
     end = paths.index(path) + 1
     return OpError(
@@ -168,30 +186,60 @@ def _no_such_path(ctx: Context, message: str, paths: list[str], path: str) -> Op
     )
 
 
-def _require_resolved(git: Git, status: Status, chosen: dict[str, None], show: Show) -> None:
-    """Staging a file tells git that its conflict is resolved, so it has to be named and free of markers."""
-    unresolved = []
-    for conflict in known(read_conflicts(git), "conflicts") if status.unmerged or operation_in(git) else ():
-        marked = known(markers_in(git, conflict), f"the markers in {show(conflict.path)}")
-        if conflict.path not in chosen or marked.blocks or marked.strays:
-            unresolved.append(show(conflict.path))
-    if unresolved:
-        raise OpError(f"still conflicted: {capped(unresolved, 10)}; nothing was staged", fix="git-conflicts")
+def _intake(ctx: Context, git: Git, status: Status, message: str, paths: list[str], chosen: Chosen) -> Intake:
+    """Named paths are all that goes in, unless git wants the whole index or a conflict is being concluded."""
+    operation = operation_in(git)
+    # Where a rebase stopped to have a commit edited or split, the index is the caller's choice as on any branch.
+    if operation is None or operation.name == "bisect" or git.state_file("rebase-merge/amend"):
+        by_hand = resolved_by_hand(ctx, git, chosen) if status.unmerged else []
+        if by_hand and paths:
+            problem = named("still conflicted, though free of markers", by_hand, path_shower(ctx, git), 10)
+            raise OpError(f"{problem}; nothing was staged", fix="name those too, or name no path")
+        return Intake(by_hand)
+    if paths and not _pending(git) and not status.unmerged:
+        return Intake(resolved_by_hand(ctx, git, chosen))
+    call = ("git-commit", message if _fits_a_field(message) else "MESSAGE")
+    return plan_intake(ctx, git, status, operation, chosen, None if paths else call)
 
 
-def _nothing_to_commit(status: Status, paths: Sequence[str], show: Show) -> OpError:
-    changed = _changed_paths(status)
+def _fits_a_field(text: str) -> bool:
+    return text.isprintable() and ":::" not in text and text == text.strip(":")
+
+
+def _nothing_to_commit(ctx: Context, git: Git, status: Status, message: str, paths: Sequence[str]) -> OpError:
+    changed, show = _changed_paths(status), path_shower(ctx, git)
     if not changed:
+        settle(ctx, "commit")
+        begin(ctx, EMPTY_COMMIT)
         inside = [entry.path for entry in status.unstaged]
         return OpError(
             f"nothing to commit: {named('only files inside submodules changed', inside, show) or 'the tree is clean'}"
         )
     cause = "the named paths are unchanged" if paths else "nothing is staged and no path was named"
-    fix = joined(named("changed", changed, show, 10), f"git-commit:::MESSAGE:::PATH:::PATH, or :::{ALL}")
+    writes = writes_among(ctx, git, changed, head_time(git))
+    writes = {} if isinstance(writes, Unknown) else writes
+    fresh = {path for path, write in writes.items() if write.in_this_call}
+    ours = sorted(fresh or writes)
+    if not ours:
+        fix = joined(named("changed", changed, show, 10), f"git-commit:::MESSAGE:::PATH:::PATH, or :::{ALL}")
+        return OpError(f"nothing to commit: {cause}", fix=fix)
+    others = sorted(set(changed).difference(ours))
+    names = [os.path.relpath(git.absolute(path), ctx.cwd).replace(os.sep, "/") for path in ours]
+    names = [ALL] if len(names) > FILE_CAP and not others else [f"./{n}" if n[0] == "-" else n for n in names]
+    fix = joined(
+        f"for what {'this call' if fresh else 'earlier calls'} wrote: {_commit_call(message, names)}",
+        named("also changed", others, show, 10),
+        f"for all {len(changed)}: {_commit_call(message, [ALL])}" if others else "",
+    )
     return OpError(f"nothing to commit: {cause}", fix=fix)
 
 
-def _stage(git: Git, status: Status, chosen: dict[str, None], *, only: bool, show: Show) -> None:
+def _commit_call(message: str, names: Sequence[str]) -> str:
+    fits = all(map(_fits_a_field, [message, *names]))
+    return fields_word("git-commit", message, *names) if fits else _payload_form(message, names)
+
+
+def stage_chosen(git: Git, status: Status, chosen: Chosen, *, only: bool, show: Show) -> None:
     """A staged deletion is left as it is: the file may be gone, or on disk and meant to be untracked."""
     removed = {entry.path for entry in status.staged if entry.staged == "D"}
     still_there = [path for path in chosen if path in removed and os.path.isfile(git.absolute(path))]
@@ -202,10 +250,19 @@ def _stage(git: Git, status: Status, chosen: dict[str, None], *, only: bool, sho
         raise OpError(f"nothing was committed: {unstaged.why}", fix="git-status")
 
 
-def _only_these(status: Status, chosen: dict[str, None]) -> bytes:
+def _only_these(git: Git, status: Status, chosen: Chosen) -> bytes:
     """A file that was added and deleted again is now in neither HEAD nor the index, so git would refuse its name."""
     vanished = {entry.path for entry in status.staged if (entry.staged, entry.unstaged) == ("A", "D")}
-    return nul_joined(literal(path) for path in chosen if path not in vanished)
+    files = [path for path in chosen if path not in vanished]
+    # Git tries every pathspec on every file, so many files go by the folders that were named for them.
+    if len(files) > PATHS_PER_CALL and not _hides_changes(git):
+        files = list(dict.fromkeys(chosen[path] for path in files))
+    return nul_joined(map(literal, files))
+
+
+def _hides_changes(git: Git) -> bool:
+    """A commit of a whole folder would take in the changes to a file that is marked assume-unchanged."""
+    return any(record[0].islower() for record in known(git.ask_list("ls-files", "-z", "-v"), "the index"))
 
 
 # ==== After it ========================================================================================================
@@ -219,20 +276,18 @@ def _committed(ctx: Context, git: Git, before: Status, head: str, show: Show, li
     if isinstance(files, Unknown):
         return f"{moved}\nFiles: {files}"
     rest = op_word("git-show", head[:10], "stat", "full")
+    every_finding = op_word("git-diff", "branch", before.head[:10], "full") if before.head else ""
     findings = examine(load_policy(ctx), git.top, files)
     return joined(
         moved,
         totals(files),
         file_listing(files, show, limit, rest),
-        finding_lines(findings, show, 5, op_word("git-diff", "branch", before.head[:10], "full")),
+        finding_lines(findings, show, 5 if every_finding else -1, every_finding),
     )
 
 
-def _left_out(status: Status | Unknown, show: Show) -> str:
-    if isinstance(status, Unknown):
-        return f"Left out: {status}"
-    return joined(
-        named("Still staged", [entry.path for entry in status.staged], show),
-        named("Modified, left out", [entry.path for entry in status.unstaged], show),
-        f"Untracked, left out: {plural(len(status.untracked), 'file')}" if status.untracked else "",
-    )
+def _hold_push(ctx: Context, git: Git, after: Status | Unknown, since: float) -> None:
+    """For a commit that named no file: what was written for it and left out must not be missing from a push."""
+    if not isinstance(after, Unknown):
+        writes = writes_among(ctx, git, loose := unstaged_files(after), since)
+        hold_push_for(ctx, loose if isinstance(writes, Unknown) else writes)

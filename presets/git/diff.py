@@ -7,13 +7,23 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from _supertool import WARN, Context, OpError, Reply, byte_size, join_drive, joined, one_line, quoted
+from _supertool import WARN, Context, OpError, Reply, byte_size, join_drive, joined, one_line, plural, quoted
 from presets._shared.render import Unknown
 from presets._shared.repo import Git, Status, known, open_repository, read_status, resolve
-from presets.git.arguments import base_named, commit_named, ignored_among, is_tracked, not_found, repository_path
-from presets.git.patch import FileDiff, file_listing, file_patch, read_patch, totals, withheld
-from presets.git.policy import Findings, Policy, examine, load_policy
-from presets.git.wording import Show, listing, named, op_word, path_shower, uncommitted_line
+from presets.git.arguments import (
+    base_named,
+    commit_named,
+    ignored_among,
+    is_tracked,
+    merge_base,
+    not_found,
+    repository_path,
+    require_own,
+)
+from presets.git.patch import FileDiff, file_listing, file_patch, known_patch, read_patch, totals, withheld
+from presets.git.policy import Findings, Policy, examine, finding_lines, load_policy
+from presets.git.untracked import as_additions
+from presets.git.wording import Show, named, op_word, path_shower, uncommitted_line
 
 FILE_CAP, FINDING_CAP = 40, 20
 SMALL_PATCH_FILES, SMALL_PATCH_BYTES = 10, 2000
@@ -29,42 +39,55 @@ class Scope(NamedTuple):
 
 def split_fields(fields: list[str], separator: str) -> dict[str, Any]:
     keys: dict[str, Any] = {"full": fields[-1:] == ["full"]}
-    fields = join_drive(fields[:-1] if keys["full"] else fields, 0)
+    fields = fields[:-1] if keys["full"] else list(fields)
     if fields and fields[0] in ("staged", "branch"):
         keys["scope"] = fields.pop(0)
-    if fields:
-        keys["base" if keys.get("scope") == "branch" else "path"] = fields.pop(0)
+    if fields and keys.get("scope") == "branch":
+        keys["base"] = fields.pop(0)
+    fields = join_drive(fields, 0)
+    if "scope" not in keys and any(fields[1:]) and not os.path.lexists(fields[0]):
+        keys["base"] = fields.pop(0)
+    if fields := join_drive(fields, 0):
+        keys["path"] = fields.pop(0)
     if any(fields):
         raise OpError(f"git-diff has no use for {quoted(separator.join(fields))}")
     return keys
 
 
 def git_diff(ctx: Context, *, scope: str, base: str, path: str, full: bool) -> Reply:
-    if base and scope != "branch":
-        raise OpError('base goes with scope = "branch"')
+    if base and scope == "staged":
+        raise OpError('base goes with scope = "branch" or "tree"')
     git = open_repository(ctx)
     git.index = ctx.git_index if scope == "staged" else None
     paths = [repository_path(ctx, git, path)] if path else []
     compared = _scope(git, scope, base)
     jobs: list[Any] = [lambda: read_patch(git, *compared.command, paths=paths), lambda: read_status(git)]
     patch, status = ctx.gather(jobs)
-    files: list[FileDiff] = known(patch, "changes")
+    files = known_patch(patch, "changes", f"take a part at a time: {op_word('git-diff', *compared.fields, 'PATH')}")
+    if scope == "tree" and path and not (files or base) and _is_only_a_ref(git, path, paths[0]):
+        return git_diff(ctx, scope=scope, base=path, path="", full=full)
     show, policy = path_shower(ctx, git), load_policy(ctx)
     untracked = _within(status.untracked, paths) if isinstance(status, Status) and scope == "tree" else []
     rest = op_word("git-diff", *compared.fields, *filter(None, [path]), "full")
-    findings = examine(policy, git.top, [file for file in files if not withheld(ctx, git, file.path)], untracked)
-    summary = totals(files) if files else _no_changes(git, paths, untracked)
-    patch_text = _patch(ctx, git, files, show) if full else _small_patch(ctx, git, files, findings, show)
+    added = as_additions(ctx, git, policy, untracked) if full and untracked else []
+    unread = sorted(set(untracked).difference(file.path for file in added))
+    visible = [file for file in files if not withheld(ctx, git, file.path)]
+    findings = examine(policy, git.top, visible + added, unread)
+    summary = totals(files) if files else _no_changes(ctx, git, paths, untracked)
+    summary += f"; {plural(len(added), 'untracked file')} shown as ?" if added else ""
+    patch_text = _patch(ctx, git, files + added, show) if full else _small_patch(ctx, git, files, findings, show)
+    unseen = unread or (files and not patch_text)
     text = joined(
         f"Repo: {one_line(git.top)}",
         f"{compared.title}{f' in {show(paths[0])}' if paths else ''}: {summary}",
         "" if full else file_listing(files, show, FILE_CAP, rest),
-        named("Untracked, not scanned", untracked, show, 10),
+        named("Untracked, not scanned" + " or shown" * full, unread, show, 10),
         _left_aside(status, scope, files, paths, show),
         *(f"{WARN} Policy not loaded: {one_line(fault, 200)}" for fault in policy.faults),
         finding_lines(findings, show, -1 if full else FINDING_CAP, rest),
-        _clean_verdict(findings, policy) if files else "",
+        _clean_verdict(findings, policy) if files or added else "",
         patch_text,
+        f"{'Untracked text' if patch_text or not files else 'Patch'}: {rest}" if unseen and not full else "",
     )
     return Reply(text, "failed" if isinstance(findings, Unknown) or isinstance(status, Unknown) else "ok")
 
@@ -75,7 +98,8 @@ def _patch(ctx: Context, git: Git, files: Sequence[FileDiff], show: Show) -> str
 
 def _small_patch(ctx: Context, git: Git, files: Sequence[FileDiff], findings: Findings | Unknown, show: Show) -> str:
     """A short patch costs less than the turn that asks for it. One that may hold a secret is not volunteered."""
-    if len(files) > SMALL_PATCH_FILES or isinstance(findings, Unknown) or findings.forbidden:
+    is_long = len(files) > SMALL_PATCH_FILES or sum(len(file.text) for file in files) > SMALL_PATCH_BYTES
+    if is_long or isinstance(findings, Unknown) or findings.forbidden:
         return ""
     text = _patch(ctx, git, files, show)
     return text if byte_size(text) <= SMALL_PATCH_BYTES else ""
@@ -88,17 +112,19 @@ def _scope(git: Git, scope: str, base: str) -> Scope:
         fork = merge_base(git, commit_named(git, name), head)
         title = f"Committed since {one_line(name)} (merge base {fork[:7]})"
         return Scope(title, ("branch", name), ("diff-tree", fork, head))
+    if base:
+        commit = commit_named(git, base)
+        return Scope(f"Working tree against {one_line(base)} ({commit[:7]})", (base,), ("diff-index", commit))
     head = known(resolve(git, "HEAD"), "HEAD") or known(git.ask("hash-object", "-t", "tree", "--stdin"), "HEAD").strip()
     if scope == "staged":
         return Scope("Staged", ("staged",), ("diff-index", "--cached", "--ita-invisible-in-index", head))
     return Scope("Uncommitted", (), ("diff-index", head))
 
 
-def merge_base(git: Git, one: str, other: str) -> str:
-    if fork := known(git.ask("merge-base", one, other, ok=(0, 1)), "merge base").strip():
-        return fork
-    fix = "this is a shallow clone: git fetch --unshallow" if git.shallow else ""
-    raise OpError(f"{one[:7]} and {other[:7]} have no commit in common", fix=fix)
+def _is_only_a_ref(git: Git, typed: str, path: str) -> bool:
+    if os.path.lexists(git.absolute(path)) or not typed.isprintable() or typed[0] == "-":
+        return False
+    return bool(known(resolve(git, typed), "whether it is a ref")) and not is_tracked(git, path)
 
 
 def _within(names: Sequence[str], paths: Sequence[str]) -> list[str]:
@@ -106,13 +132,14 @@ def _within(names: Sequence[str], paths: Sequence[str]) -> list[str]:
     return [name for name in names if f"{name}/".startswith(folder)]
 
 
-def _no_changes(git: Git, paths: Sequence[str], untracked: Sequence[str]) -> str:
+def _no_changes(ctx: Context, git: Git, paths: Sequence[str], untracked: Sequence[str]) -> str:
     """An empty diff is also what git gives for a path that it knows nothing of."""
     if not paths or is_tracked(git, paths[0]):
         return "no changes"
+    require_own(ctx, git, paths[0])
     if not os.path.lexists(git.absolute(paths[0])):
         refusal = not_found(git, paths[0])
-        if paths[0].isprintable() and paths[0][0] != "-" and resolve(git, paths[0]):
+        if _is_only_a_ref(git, paths[0], paths[0]):
             refusal.fix = f"to compare with that ref: {op_word('git-diff', 'branch', paths[0])}"
         elif ends := re.fullmatch(r"(\w[\w./~^-]*?)\.{2,3}(\w[\w./~^-]*)?", paths[0]):
             base, tip = ends[1], ends[2] or "HEAD"
@@ -135,23 +162,6 @@ def _left_aside(
     seen = {name for file in files for name in (file.path, file.old_path)}
     unseen = [name for name in _within(status.tracked_changes, paths) if name not in seen]
     return named("Changed in the index or inside a submodule only", unseen, show, 5)
-
-
-def finding_lines(findings: Findings | Unknown, show: Show, limit: int, rest: str) -> str:
-    if isinstance(findings, Unknown):
-        return f"Checks: {findings}"
-    red_flags = [
-        f"{show(path)}:{number} {one_line(label)}: {one_line(line.strip(), 80)}"
-        for path, number, label, line in findings.red_flags
-    ]
-    forbidden = [f"{show(path)}: {one_line(why)}" for path, why in findings.forbidden]
-    missing = [f"{show(path)} has no {show(test)}" for path, test in findings.missing_tests]
-    return joined(
-        listing(f"{WARN} Red flags in added lines", red_flags, limit, rest),
-        listing(f"{WARN} Forbidden paths", forbidden, limit, rest),
-        listing(f"{WARN} Missing tests", missing, limit, rest),
-        *(f"Hint: {one_line(hint)}" for hint in findings.hints),
-    )
 
 
 def _clean_verdict(findings: Findings | Unknown, policy: Policy) -> str:

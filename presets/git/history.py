@@ -9,9 +9,17 @@ from typing import Any
 from _supertool import Context, OpError, Reply, byte_size, decode, is_number, join_drive, joined, one_line, quoted
 from presets._shared.render import Unknown, numbered
 from presets._shared.repo import Commit, Git, drift, failure, known, open_repository, read_log, resolve, safe_name
-from presets.git.arguments import base_named, commit_named, not_found, repository_path
-from presets.git.diff import merge_base
-from presets.git.patch import FileDiff, commit_patch, content_line, file_listing, file_patch, read_patch, totals
+from presets.git.arguments import bad_ref, base_named, commit_named, merge_base, not_found, repository_path, require_own
+from presets.git.patch import (
+    FileDiff,
+    commit_patch,
+    content_line,
+    file_listing,
+    file_patch,
+    known_patch,
+    read_patch,
+    totals,
+)
 from presets.git.wording import Show, commit_row, dated_row, drift_words, listing, op_word, path_shower, shallow_note
 
 FILE_CAP, COMMIT_CAP = 40, 20
@@ -25,6 +33,8 @@ def split_log(fields: list[str], separator: str) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     if fields and is_number(fields[-1]) and (len(fields[-1]) < SHORTEST_SHA or len(fields) > 1):
         keys["n"] = fields.pop()
+    elif counts := [field for field in fields if field[:1] == "-" and is_number(field[1:])]:
+        keys["n"], fields = counts[0][1:], [field for field in fields if field != counts[0]]
     fields = join_drive(join_drive(fields, 0), 1)
     if len(fields) > 2:
         raise OpError(f"git-log has no use for {quoted(separator.join(fields[2:]))}")
@@ -34,17 +44,20 @@ def split_log(fields: list[str], separator: str) -> dict[str, Any]:
 def git_log(ctx: Context, *, ref: str, path: str, n: int) -> Reply:
     git, note = open_repository(ctx), ""
     if ref and not path:
-        if not _names_commits(git, ref):
+        on_disk = os.path.lexists(os.path.join(ctx.cwd, ref))
+        if (on_disk and ref.startswith("-")) or not _names_commits(git, ref):
             ref, path = "", ref
-        elif os.path.lexists(os.path.join(ctx.cwd, ref)):
+        elif on_disk:
             note = f"note: read as a ref; the path is {op_word('git-log', f'./{ref}')}"
     elif ref and not _names_commits(git, ref):
-        raise OpError(f"bad ref: {quoted(ref)} names no commit", fix="git-status lists the branches")
+        raise bad_ref(git, ref)
     paths = [repository_path(ctx, git, path)] if path else []
     follow = ["--follow"] if paths and not os.path.isdir(git.absolute(paths[0])) else []
     revisions = [ref] if ref else ["--ignore-missing", "HEAD"]
     commits = known(read_log(git, *follow, *revisions, paths=paths, limit=n + 1), "commits")
     if not commits:
+        if paths:
+            require_own(ctx, git, paths[0])
         if paths and not os.path.lexists(git.absolute(paths[0])):
             raise OpError(f"{quoted(path)} is not a ref, a file, or a path in history", fix="git-status lists branches")
         return Reply(joined("No commits" + (f" touch {one_line(path)}" if path else ""), shallow_note(git)))
@@ -76,13 +89,15 @@ def git_show(ctx: Context, *, ref: str, path: str, stat: bool, full: bool, file:
     shape = "--format=%h %as %aN%x00%D%x00%p%x00%B"
     jobs: list[Any] = [
         lambda: git.ask("log", "-1", "--decorate=short", shape, sha, "--"),
-        lambda: commit_patch(git, sha, paths),
+        lambda: commit_patch(git, sha, paths, text=not stat),
     ]
     described, patch = ctx.gather(jobs)
     heading, names, parents, message = known(described, "the commit").split("\0", 3)
-    files: list[FileDiff] = known(patch, "its changes")
-    if paths and not files and not os.path.lexists(git.absolute(paths[0])):
-        raise not_found(git, paths[0])
+    files = known_patch(patch, "its changes", f"{op_word('git-show', sha[:10], 'stat')} lists the files")
+    if paths and not files:
+        require_own(ctx, git, paths[0])
+        if not os.path.lexists(git.absolute(paths[0])):
+            raise not_found(git, paths[0])
     show, op = path_shower(ctx, git), ("git-show", sha[:10], *filter(None, [path]))
     if paths and not files:
         changes = f"The file as it was then: {op_word(*op, 'file')}"
@@ -106,8 +121,8 @@ def _patches(ctx: Context, git: Git, files: Sequence[FileDiff], show: Show, op: 
     """The patches that fit, each one entire, so that a lock file cannot crowd out the change beside it."""
     room, shown, left_out = ctx.options["patch_bytes"], [], []
     for file in files:
-        text = file_patch(ctx, git, file, show)
-        if whole or byte_size(text) <= room:
+        text = file_patch(ctx, git, file, show) if whole or len(file.text) <= room else ""
+        if whole or 0 < byte_size(text) <= room:
             room -= byte_size(text)
             shown.append(text)
         else:
@@ -145,7 +160,7 @@ def git_diverge(ctx: Context, *, branch: str, base: str, full: bool) -> Reply:
         lambda: drift(git, ours, theirs),
         lambda: read_log(git, f"{theirs}..{ours}", limit=limit),
         lambda: read_log(git, f"{ours}..{theirs}", limit=limit if full else 5),
-        lambda: read_patch(git, "diff-tree", fork, ours),
+        lambda: read_patch(git, "diff-tree", fork, ours, text=False),
     ]
     counts, own, missing, files = answers = ctx.gather(jobs)
     ahead, behind = known(counts, "ahead/behind")

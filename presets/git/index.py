@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from presets._shared.render import Unknown
 from presets._shared.repo import Git, failure, nul_joined
+from presets.git.limits import Limit
 
 # Staging hashes every file and runs its filters, which is not a question with a quick answer.
 STAGING_SECONDS = 120
@@ -17,6 +18,6 @@ def stage_files(git: Git, paths: Sequence[str]) -> Unknown | None:
 
 
 def update_index(git: Git, *words: str, paths: Sequence[str] = ()) -> Unknown | None:
-    timeout = max(git.timeout, STAGING_SECONDS)
-    ran = git.act("update-index", *words, "-z", "--stdin", stdin=nul_joined(paths), timeout=timeout)
+    limit = Limit(max(git.timeout, STAGING_SECONDS), git.timeout_setting)
+    ran = limit.act(git, "update-index", *words, "-z", "--stdin", stdin=nul_joined(paths))
     return None if ran.code == 0 else failure("update-index", ran)

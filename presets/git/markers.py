@@ -38,8 +38,17 @@ def _marker(line: str, size: int) -> str:
 
 
 def find_blocks(text: str, size: int = DEFAULT_MARKER_SIZE) -> Marked:
-    """A block with a second separator, such as a heading's underline, could be read two ways and so is not sound."""
+    """Where a rename is in conflict too, git merges the text first, with markers that are one longer."""
     lines = re.findall(r"[^\n]*\n|[^\n]+", text)
+    outer = _blocks_of_size(lines, size)
+    if outer.blocks or outer.strays or "<" * (size + 1) not in text:
+        return outer
+    inner = _blocks_of_size(lines, size + 1)
+    return inner if inner.blocks else outer
+
+
+def _blocks_of_size(lines: list[str], size: int) -> Marked:
+    """A block with a second separator, such as a heading's underline, could be read two ways and so is not sound."""
     marked = Marked(lines, [], [])
     opened: list[tuple[str, int]] = []
     for index, line in enumerate(lines):
@@ -60,6 +69,11 @@ def find_blocks(text: str, size: int = DEFAULT_MARKER_SIZE) -> Marked:
             opened.append((sign, index))
     marked.strays.extend(at + 1 for _, at in opened[:1])
     return marked
+
+
+def separators_in(marked: Marked, size: int) -> set[str]:
+    """The lines that would divide a block's sides."""
+    return {line.rstrip("\r\n") for line in marked.lines if _marker(line, size) in ("=", "|")}
 
 
 def with_side(marked: Marked, side: str, numbers: Collection[int]) -> str:

@@ -1,34 +1,45 @@
-"""git-merge and git-continue: bringing commits in, and going on after a stop."""
+"""git-merge: brings in a ref's commits, once its remote has been asked."""
 
 from __future__ import annotations
 
-from _supertool import ARROW, WARN, Context, OpError, Reply, joined, one_line, plural
-from presets._shared.render import Unknown
-from presets._shared.repo import Git, current_branch, drift, is_ancestor, known, open_repository, read_log, resolve
-from presets.git.arguments import commit_named
-from presets.git.conflicts import read_conflicts
-from presets.git.diff import merge_base
-from presets.git.moving import changed_between, require_no_ignored_in_the_way, require_no_operation, why_it_stopped
-from presets.git.remotes import Remotes, fetch_branch, is_branch_name
-from presets.git.state import operation_in
-from presets.git.wording import commit_listing, ending, recent_commits, what_git_said
+from _supertool import ARROW, WARN, Context, Reply, joined, one_line
+from presets._shared.repo import Git, is_ancestor, known, open_repository, read_log, resolve
+from presets._shared.setbacks import CONFLICT, begin, finish, setback, settle, skipped
+from presets.git.arguments import commit_named, merge_base
+from presets.git.incoming import fetched_commit
+from presets.git.limits import time_limit
+from presets.git.moving import (
+    blocked_by_changes,
+    changed_between,
+    require_no_ignored_in_the_way,
+    require_no_operation,
+    why_it_stopped,
+)
+from presets.git.wording import commit_listing, ending, what_git_said
 
 
 def git_merge(ctx: Context, *, ref: str) -> Reply:
+    if why := setback(ctx):
+        return skipped(ctx, why, "nothing was merged")
     git = open_repository(ctx)
+    begin(ctx, "merge")
     require_no_operation(git, "nothing was merged")
+    reply = _merge(ctx, git, ref)
+    if not reply.ok and git.state_file("MERGE_HEAD"):
+        settle(ctx, "merge")
+        begin(ctx, CONFLICT)
+    return finish(ctx, "merge", reply)
+
+
+def _merge(ctx: Context, git: Git, ref: str) -> Reply:
     before = commit_named(git, "HEAD")
-    ref, refreshed = _refreshed(git, ref, ctx.options["fetch_timeout"])
-    try:
-        theirs = commit_named(git, ref)
-    except OpError as refusal:
-        raise OpError(refusal.problem, fix=joined(refreshed, refusal.fix)) from None
+    ref, theirs, refreshed = fetched_commit(ctx, git, ref, "merged")
     label = f"{one_line(ref)} ({theirs[:7]})"
     if known(is_ancestor(git, theirs, before), "whether it is merged"):
         return Reply(joined(refreshed, f"Already up to date with {label}"))
-    require_no_ignored_in_the_way(ctx, git, merge_base(git, before, theirs), theirs)
+    require_no_ignored_in_the_way(ctx, git, fork := merge_base(git, before, theirs), theirs)
     # An autostash that conflicts on its way back would leave the user's changes in the stash without a failure.
-    ran = git.act("merge", "--no-edit", "--no-autostash", "--no-stat", ref, timeout=ctx.options["timeout"])
+    ran = time_limit(ctx).act(git, "merge", "--no-edit", "--no-autostash", "--no-stat", ref)
     after = known(resolve(git, "HEAD"), "HEAD after the merge")
     if after != before:
         how = "Fast-forwarded to" if after == theirs else "Merged"
@@ -38,48 +49,12 @@ def git_merge(ctx: Context, *, ref: str) -> Reply:
             joined(f"{WARN} git merge still failed ({ending(ran)})", what_git_said(ctx, ran)) if ran.code != 0 else ""
         )
         return Reply(joined(refreshed, moved, incoming, late))
+    refused = ran.code is not None and not git.state_file("MERGE_HEAD")
+    if refused and (blocked := blocked_by_changes(ctx, git, fork, theirs)):
+        return Reply(joined(refreshed, f"NOT MERGED: {blocked}"), "failed")
     conflicted, report = why_it_stopped(ctx, git, ran)
     if conflicted:
         verdict = f"CONFLICT merging {label} into HEAD ({before[:7]})"
     else:
         verdict = f"NOT MERGED: git merge {label} {ran.problem or f'made no commit (exit {ran.code})'}"
     return Reply(joined(refreshed, verdict, report), "failed")
-
-
-def _refreshed(git: Git, ref: str, timeout: float) -> tuple[str, str]:
-    """The ref to merge once its remote has been asked, and what there is to say about that.
-
-    A local branch that has only fallen behind gives way to its upstream, and is itself not moved.
-    """
-    remotes = Remotes(git)
-    is_local = bool(known(resolve(git, ref), "the ref") and known(resolve(git, f"refs/heads/{ref}"), "the ref"))
-    place = remotes.upstream_of(ref) if is_local else remotes.split(ref)
-    if place is None or place[0] not in remotes.names or not is_branch_name(git, place[1]):
-        return ref, ""
-    upstream = "/".join(place)
-    if failed := fetch_branch(git, *place, timeout):
-        return ref, f"{WARN} {one_line(ref)} may be stale; whether {one_line(upstream)} has moved is {failed}"
-    if not is_local:
-        return ref, ""
-    ahead, behind = known(drift(git, f"refs/heads/{ref}", f"refs/remotes/{upstream}"), "the ref against its upstream")
-    if not behind:
-        return ref, ""
-    lag = one_line(f"{ref} is {plural(behind, 'commit')} behind {upstream}")
-    return (ref, f"{WARN} {lag} and has its own, so it is merged as it is") if ahead else (upstream, f"note: {lag}")
-
-
-def git_continue(ctx: Context) -> Reply:
-    git = open_repository(ctx)
-    operation = operation_in(git)
-    if operation is None or operation.name == "bisect":
-        raise OpError("no merge, rebase, cherry-pick, revert or am is in progress", fix="git-status")
-    if conflicts := known(read_conflicts(git), "conflicts"):
-        raise OpError(f"{plural(len(conflicts), 'file')} still conflicted; nothing was changed", fix="git-conflicts")
-    ran = git.act(operation.name, "--continue", timeout=ctx.options["timeout"])
-    if ran.code != 0 or operation_in(git):
-        conflicted, report = why_it_stopped(ctx, git, ran)
-        cause = "on a conflict" if conflicted else f"({ending(ran)})"
-        return Reply(joined(f"{operation.name} stopped again {cause}", report), "failed" if ran.code != 0 else "ok")
-    branch = current_branch(git)
-    where = f"branch {branch}" if isinstance(branch, Unknown) else one_line(branch) or "a detached HEAD"
-    return Reply(joined(f"{operation.name} finished on {where}", recent_commits(read_log(git, "HEAD", limit=3))))

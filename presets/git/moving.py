@@ -6,11 +6,12 @@ import os
 
 from _supertool import Context, OpError, Ran, ancestors, joined, one_line
 from presets._shared.render import Unknown, capped
-from presets._shared.repo import Git, known
+from presets._shared.repo import Git, known, read_status
 from presets.git.arguments import ignored_among
-from presets.git.conflicts import conflict_report, read_conflicts
+from presets.git.conflicts import conflict_report
 from presets.git.state import operation_in
-from presets.git.wording import path_shower, what_git_said
+from presets.git.unmerged import read_conflicts
+from presets.git.wording import named, path_shower, what_git_said
 
 
 def require_no_operation(git: Git, doing: str) -> None:
@@ -36,6 +37,16 @@ def require_no_ignored_in_the_way(ctx: Context, git: Git, old: str, new: str, *,
     present += [folder for folder in sorted(folders) if os.path.isfile(git.absolute(folder))]
     if ignored := list(map(path_shower(ctx, git), ignored_among(git, present))):
         raise OpError(f"ignored files would be overwritten: {capped(ignored, 10)}", fix="move them aside first")
+
+
+def blocked_by_changes(ctx: Context, git: Git, old: str, new: str) -> str:
+    """The uncommitted files that a move between two commits would overwrite, and the way on; or nothing."""
+    status, differing = read_status(git), git.ask_list("diff-tree", "-r", "-z", "--name-only", old, new)
+    if isinstance(status, Unknown) or isinstance(differing, Unknown):
+        return ""
+    in_the_way = sorted({*status.tracked_changes, *status.untracked}.intersection(differing))
+    blocked = named("blocked by local changes", in_the_way, path_shower(ctx, git))
+    return blocked and f"{blocked}\nCommit them (git-commit:::MESSAGE:::PATH), or set them aside (git stash -u)"
 
 
 def changed_between(git: Git, old: str, new: str) -> str:

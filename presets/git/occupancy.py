@@ -10,7 +10,7 @@ from typing import NamedTuple
 from _supertool import is_within, one_line, plural, user_id
 from presets._shared.render import Unknown, capped
 from presets._shared.repo import Git, as_text, failure, find_repository
-from presets._shared.trees import Tree
+from presets._shared.worktrees import Tree
 from presets.git.processes import Process
 from presets.git.state import operation_in
 
@@ -42,7 +42,8 @@ def gather_evidence(tree: Tree, trees: Sequence[Tree], processes: list[Process] 
     write = git if isinstance(git, Unknown) else _last_write(git)
     if isinstance(processes, Unknown):
         return Evidence(signs, write, processes, 0)
-    inside = [process for process in processes if _innermost(process.cwd, trees) == tree.path]
+    below = [process for process in processes if is_within(process.cwd, tree.path)]
+    inside = [process for process in below if _innermost(process.cwd, trees) == tree.path]
     unseen = sum(not process.cwd for process in processes)
     if unseen and not inside and isinstance(git, Git) and os.stat(tree.path).st_uid != user_id():
         return Evidence(signs, write, Unknown("the processes of the tree's owner are not visible"), unseen)

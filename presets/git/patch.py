@@ -6,30 +6,41 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from _supertool import ARROW, Context, joined, one_line, plural
+from _supertool import ARROW, Context, OpError, joined, one_line, plural
 from presets._shared.render import Unknown
-from presets._shared.repo import Git, as_text, literal
+from presets._shared.repo import MAX_ANSWER_BYTES, TOO_LARGE, Git, as_text, failure, literal
 from presets.git.wording import Show, listing
 
 # With the plumbing commands, which never refresh the index, these leave no say to the user's diff settings.
 _PATCH_OPTIONS = ("--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 _ESCAPES = {b"a": b"\a", b"b": b"\b", b"t": b"\t", b"n": b"\n", b"v": b"\v", b"f": b"\f", b"r": b"\r"}
 _UNMERGED = "* Unmerged path "
+# Every line of content has a sign before it, so none can be taken for the start of a file.
+_FILE_START = re.compile(r"\n(?=diff --git |\* Unmerged path )")
+_NEXT_FILE = b"\ndiff --git "
 
 
 class FileDiff:
-    """One file of a patch. `letter` is git's: A, D, M, R, T or U. `hunks` holds its lines from the first @@ on."""
+    """One file of a patch.
+
+    letter  git's A, D, M, R, T or U, or ? for an untracked file
+    text    its lines from the first @@ on
+    """
+
+    __slots__ = ("path", "letter", "old_path", "mode", "binary", "added", "removed", "text")
 
     def __init__(self, path: str, letter: str = "M") -> None:
         self.path, self.letter = path, letter
-        self.old_path = self.mode = ""
+        self.old_path = self.mode = self.text = ""
         self.binary = False
         self.added = self.removed = 0
-        self.hunks: list[str] = []
+
+    def hunk_lines(self) -> list[str]:
+        return self.text.split("\n") if self.text else []
 
     def added_lines(self) -> Iterator[tuple[int, str]]:
         number = 0
-        for line in self.hunks:
+        for line in self.hunk_lines():
             if line.startswith("@@"):
                 number = int(line.split(" ")[2].partition(",")[0])
             elif line.startswith(("+", " ")):
@@ -38,40 +49,75 @@ class FileDiff:
                 number += 1
 
 
-def read_patch(git: Git, command: str, *words: str, paths: Iterable[str] = ()) -> list[FileDiff] | Unknown:
-    """`command` is diff-index or diff-tree."""
-    patch = git.ask(command, *_PATCH_OPTIONS, *words, "--", *map(literal, paths))
-    return patch if isinstance(patch, Unknown) else parse_patch(patch)
+def read_patch(
+    git: Git, command: str, *words: str, paths: Iterable[str] = (), text: bool = True
+) -> list[FileDiff] | Unknown:
+    """`command` is diff-index or diff-tree. Without `text` the lines are only counted, however many there are."""
+    reader = PatchReader(keep_text=text)
+    ran = git.read(command, *_PATCH_OPTIONS, *words, "--", *map(literal, paths), sink=reader.add)
+    if reader.too_large:
+        return Unknown(f"git {command}: {TOO_LARGE}")
+    return reader.finish() if ran.code == 0 else failure(command, ran)
 
 
-def commit_patch(git: Git, sha: str, paths: Iterable[str] = ()) -> list[FileDiff] | Unknown:
+def commit_patch(git: Git, sha: str, paths: Iterable[str] = (), *, text: bool = True) -> list[FileDiff] | Unknown:
     """What a commit changed; for a merge, against its first parent."""
-    return read_patch(git, "diff-tree", "--root", "--no-commit-id", "--diff-merges=first-parent", sha, paths=paths)
+    words = ("--root", "--no-commit-id", "--diff-merges=first-parent", sha)
+    return read_patch(git, "diff-tree", *words, paths=paths, text=text)
+
+
+def known_patch(patch: list[FileDiff] | Unknown, what: str, smaller: str) -> list[FileDiff]:
+    """The patch, for an op that cannot go on without it. `smaller` is the call that works if it is too large."""
+    if isinstance(patch, Unknown):
+        raise OpError(f"{what}: {patch}", fix=smaller if patch.why.endswith(TOO_LARGE) else "")
+    return patch
 
 
 # ==== Parsing =========================================================================================================
 
 
-def parse_patch(patch: str) -> list[FileDiff]:
-    files: list[FileDiff] = []
-    in_hunks = False
-    for line in patch.split("\n"):
-        if in_hunks and line.startswith(("+", "-", " ", "@@", "\\")):
-            files[-1].hunks.append(line)
-            files[-1].added += line[0] == "+"
-            files[-1].removed += line[0] == "-"
-        elif line.startswith("diff --git "):
-            files.append(FileDiff(_header_path(line.removeprefix("diff --git "))))
-            in_hunks = False
-        elif line.startswith(_UNMERGED):
-            files.append(FileDiff(line.removeprefix(_UNMERGED), "U"))
-            in_hunks = False
-        elif files and line.startswith("@@"):
-            files[-1].hunks.append(line)
-            in_hunks = True
-        elif files:
-            _take_detail(files[-1], line)
-    return _with_type_changes(files)
+class PatchReader:
+    """Parses each file of a patch as soon as it has arrived, so that the whole is never held twice."""
+
+    def __init__(self, *, keep_text: bool = True) -> None:
+        self._files: list[FileDiff] = []
+        self._waiting, self._kept, self._keep_text = bytearray(), 0, keep_text
+
+    @property
+    def too_large(self) -> bool:
+        return self._kept + len(self._waiting) > MAX_ANSWER_BYTES
+
+    def add(self, chunk: bytes) -> bool:
+        searched = max(len(self._waiting) - len(_NEXT_FILE), 0)
+        self._waiting += chunk
+        if end := self._waiting.rfind(_NEXT_FILE, searched) + 1:
+            self._take(end)
+        return not self.too_large
+
+    def finish(self) -> list[FileDiff]:
+        self._take(len(self._waiting))
+        return _with_type_changes(self._files)
+
+    def _take(self, end: int) -> None:
+        """The files in the first `end` bytes, of which the last is a line feed."""
+        parts = _FILE_START.split(as_text(self._waiting[: end - 1]))
+        del self._waiting[:end]
+        self._kept += end * self._keep_text
+        self._files += (_parse_file(part, self._keep_text) for part in parts if part)
+
+
+def _parse_file(part: str, keep_text: bool) -> FileDiff:
+    if part.startswith(_UNMERGED):
+        return FileDiff(part.removeprefix(_UNMERGED), "U")
+    start = part.find("\n@@")
+    header, *details = (part if start < 0 else part[:start]).split("\n")
+    file = FileDiff(_header_path(header.removeprefix("diff --git ")))
+    for line in details:
+        _take_detail(file, line)
+    if start >= 0:
+        file.added, file.removed = part.count("\n+", start), part.count("\n-", start)
+        file.text = part[start + 1 :] if keep_text else ""
+    return file
 
 
 def _header_path(pair: str) -> str:
@@ -98,7 +144,7 @@ def _with_type_changes(files: list[FileDiff]) -> list[FileDiff]:
     for file in files:
         if merged and merged[-1].path == file.path:
             removal = merged.pop()
-            file.letter, file.removed, file.hunks = "T", removal.removed, removal.hunks + file.hunks
+            file.letter, file.removed, file.text = "T", removal.removed, joined(removal.text, file.text)
         merged.append(file)
     return merged
 
@@ -153,5 +199,5 @@ def withheld(ctx: Context, git: Git, *paths: str) -> str:
 
 
 def file_patch(ctx: Context, git: Git, file: FileDiff, show: Show) -> str:
-    body = withheld(ctx, git, file.path, file.old_path) or "\n".join(map(content_line, file.hunks))
+    body = withheld(ctx, git, file.path, file.old_path) or "\n".join(map(content_line, file.hunk_lines()))
     return joined(f"### {file_row(file, show)}", body)

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from _supertool import Context, parse_json
+from _supertool import WARN, Context, joined, one_line, parse_json
 from presets._shared.render import Unknown
 from presets.git.patch import FileDiff
+from presets.git.wording import Show, listing
 
 # SEARCH and REPLACE label an edit block, which documents and prompts quote on purpose.
 CONFLICT_MARKER = re.compile(r"^(<{7}|>{7})(?! SEARCH$| REPLACE$)( |$)")
@@ -25,18 +26,31 @@ _KEYS = {
 
 
 class Rule(NamedTuple):
+    """`endings` are those of the files that it applies to. A file with none of the `words` cannot match."""
+
     pattern: re.Pattern[str]
     text: str
     endings: tuple[str, ...] = ("",)
+    words: tuple[str, ...] = ("",)
+
+    def may_match(self, file: FileDiff) -> bool:
+        return file.path.endswith(self.endings) and any(word in file.text for word in self.words)
 
 
 _RED_FLAGS = (
-    Rule(CONFLICT_MARKER, "conflict marker"),
-    Rule(re.compile(r"\bconsole\.(log|debug)\(|^\s*debugger\b"), "debug call", _SCRIPTS),
-    Rule(re.compile(r"(?<![\w.])breakpoint\(\)|\bi?pdb\.set_trace\("), "debug call", (".py",)),
-    Rule(re.compile(r"(?<![\w>:$])(var_dump|print_r|dd|dump)\("), "debug call", (".php",)),
-    Rule(re.compile(r"\bbinding\.(pry|irb)\b|^\s*byebug\b"), "debug call", (".rb",)),
-    Rule(re.compile(r"\bdbg!\("), "debug call", (".rs",)),
+    Rule(CONFLICT_MARKER, "conflict marker", words=("<" * 7, ">" * 7)),
+    Rule(re.compile(r"\bconsole\.(log|debug)\(|^\s*debugger\b"), "debug call", _SCRIPTS, ("console.", "debugger")),
+    Rule(
+        re.compile(r"(?<![\w.])breakpoint\(\)|\bi?pdb\.set_trace\("),
+        "debug call",
+        (".py",),
+        ("breakpoint(", "set_trace("),
+    ),
+    Rule(
+        re.compile(r"(?<![\w>:$])(var_dump|print_r|dd|dump)\("), "debug call", (".php",), ("dump(", "print_r(", "dd(")
+    ),
+    Rule(re.compile(r"\bbinding\.(pry|irb)\b|^\s*byebug\b"), "debug call", (".rb",), ("binding.", "byebug")),
+    Rule(re.compile(r"\bdbg!\("), "debug call", (".rs",), ("dbg!(",)),
 )
 _FORBIDDEN = (
     Rule(re.compile(r"(^|/)\.env(\.[^/]+)?$(?<!\.example)(?<!\.sample)(?<!\.template)(?<!\.dist)(?<!\.defaults)"),
@@ -118,8 +132,8 @@ def _examine(policy: Policy, top: str, files: Sequence[FileDiff], others: Sequen
     ]
     red_flags = []
     for file in files:
-        rules = [rule for rule in (*_RED_FLAGS, *policy.rules["red_flags_extra"]) if file.path.endswith(rule.endings)]
-        for number, line in file.added_lines():
+        rules = [rule for rule in (*_RED_FLAGS, *policy.rules["red_flags_extra"]) if rule.may_match(file)]
+        for number, line in file.added_lines() if rules else ():
             if label := _first_match(rules, line.removesuffix("\r")):
                 red_flags.append((file.path, number, label, line))
     return Findings(red_flags, forbidden, missing_tests, list(dict.fromkeys(hints)))
@@ -134,3 +148,20 @@ def _test_for(path: str, rule: Rule) -> str:
     if found is None:
         return ""
     return re.sub(r"\{(\w+)\}", lambda slot: found[slot[1]] or "", rule.text)
+
+
+def finding_lines(findings: Findings | Unknown, show: Show, limit: int, rest: str) -> str:
+    if isinstance(findings, Unknown):
+        return f"Checks: {findings}"
+    red_flags = [
+        f"{show(path)}:{number} {one_line(label)}: {one_line(line.strip(), 80)}"
+        for path, number, label, line in findings.red_flags
+    ]
+    forbidden = [f"{show(path)}: {one_line(why)}" for path, why in findings.forbidden]
+    missing = [f"{show(path)} has no {show(test)}" for path, test in findings.missing_tests]
+    return joined(
+        listing(f"{WARN} Red flags in added lines", red_flags, limit, rest),
+        listing(f"{WARN} Forbidden paths", forbidden, limit, rest),
+        listing(f"{WARN} Missing tests", missing, limit, rest),
+        *(f"Hint: {one_line(hint)}" for hint in findings.hints),
+    )

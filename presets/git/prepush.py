@@ -127,11 +127,12 @@ def _new_markers(git: Git, outgoing: Outgoing, files: Sequence[str]) -> list[str
 def _marker_lines(git: Git, sha: str, paths: Sequence[str]) -> dict[str, list[int]]:
     lines: dict[str, list[int]] = {}
     search = ("grep", "-z", "-I", "-n", "-E", "--no-color", "--no-column", "--no-recurse-submodules", "--no-textconv")
+    wanted = set(paths)
     for some in pathspecs(paths):
         hits = known(git.ask(*search, "-e", "^(<{7}|>{7})", sha, "--", *some, ok=(0, 1)), "conflict markers")
         # Each hit is SHA:PATH NUL NUMBER NUL TEXT LF, and only PATH may hold a line feed.
         for path, number, text in re.findall(r"\w+:([^\0]*)\0(\d+)\0([^\n]*)\n", hits):
-            if CONFLICT_MARKER.match(text.removesuffix("\r")):
+            if path in wanted and CONFLICT_MARKER.match(text.removesuffix("\r")):
                 lines.setdefault(path, []).append(int(number))
     return lines
 

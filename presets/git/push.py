@@ -7,9 +7,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from _supertool import ARROW, WARN, Context, OpError, Reply, joined, one_line, plural, quoted
+from presets._shared.forge.remotes import read_remotes
 from presets._shared.render import Unknown
 from presets._shared.repo import (
     Commit,
+    Git,
+    Status,
     current_branch,
     default_base,
     drift,
@@ -20,10 +23,13 @@ from presets._shared.repo import (
     resolve,
     safe_name,
 )
-from presets._shared.setbacks import setback
-from presets.git.forge import pull_requests, request_lines
-from presets.git.moving import require_no_ignored_in_the_way, require_no_operation, why_it_stopped
+from presets._shared.setbacks import CONFLICT, EMPTY_COMMIT, PUSH, begin, finish, last_check, setback, skipped
+from presets.git.divergence import Divergence
+from presets.git.forge import look_up, request_lines
+from presets.git.limits import time_limit
+from presets.git.moving import require_no_operation, why_it_stopped
 from presets.git.pushing import NON_FAST_FORWARD, STALE_LEASE, Attempt, Hook, Target, attempt_push
+from presets.git.rebase import replay
 from presets.git.remotes import Remotes, fetch_untracked, remote_head
 from presets.git.state import copied_worktree_warning, operation_in
 from presets.git.wording import (
@@ -37,9 +43,11 @@ from presets.git.wording import (
     relayed,
     uncommitted_line,
 )
+from presets.git.written import push_hindrance
 
 FLAGS = ("rebase", "force-with-lease", "no-verify", "watch", "set-upstream", "to-upstream")
 UP_TO_DATE = "already up to date"
+NOT_ATTEMPTED = "[result] NOT PUSHED - no push attempted"
 
 
 class Verdict(NamedTuple):
@@ -54,14 +62,16 @@ def git_push(ctx: Context, *, flags: list[str]) -> Reply:
     flags = [flag for flag in flags if flag]
     if misuse := _misuse(flags):
         refusal = OpError(misuse, fix=f"flags: {', '.join(FLAGS)}")
-        return Reply(f"{refusal}\n[result] NOT PUSHED - no push attempted", "failed", exit_code=2)
-    if why := setback(ctx):
-        said = f"SKIPPED: {why}. To push anyway, send git-push again"
-        return Reply(f"{said}\n[result] NOT PUSHED - no push attempted", "skipped")
+        return Reply(f"{refusal}\n{NOT_ATTEMPTED}", "failed", exit_code=2)
+    why = setback(ctx, CONFLICT, EMPTY_COMMIT)
+    begin(ctx, PUSH)
     try:
-        push = Push(ctx, flags)
+        git = open_repository(ctx)
+        if why := why or push_hindrance(ctx, git):
+            return Reply(joined(skipped(ctx, why, "nothing was sent").text, NOT_ATTEMPTED), "skipped")
+        push = Push(ctx, git, flags)
     except OpError as refusal:
-        return Reply(f"{refusal}\n[result] NOT PUSHED - no push attempted", "failed")
+        return Reply(f"{refusal}\n{NOT_ATTEMPTED}", "failed")
     verdict = push.run()
     landed = verdict.pushed or verdict.state.startswith(UP_TO_DATE)
     text = joined(
@@ -73,7 +83,7 @@ def git_push(ctx: Context, *, flags: list[str]) -> Reply:
         f"RECEIPT INCOMPLETE: {'; '.join(push.gaps)}" if push.gaps else "",
         f"[result] PUSHED {verdict.state}" if verdict.pushed else f"[result] NOT PUSHED - {verdict.state}",
     )
-    return Reply(text, "ok" if landed else "failed")
+    return finish(ctx, PUSH, Reply(text, "ok" if landed else "failed"))
 
 
 def _misuse(flags: Sequence[str]) -> str:
@@ -104,8 +114,8 @@ def choose_target(remotes: Remotes, branch: str, flags: Sequence[str]) -> Target
 class Push:
     """One git-push. `story` collects what happened on the way, and `gaps` the parts of the receipt that failed."""
 
-    def __init__(self, ctx: Context, flags: Sequence[str]) -> None:
-        self.ctx, self.flags, self.git = ctx, flags, open_repository(ctx)
+    def __init__(self, ctx: Context, git: Git, flags: Sequence[str]) -> None:
+        self.ctx, self.flags, self.git = ctx, flags, git
         self.story: list[str] = []
         self.gaps: list[str] = []
         branch = known(current_branch(self.git), "the branch")
@@ -144,7 +154,7 @@ class Push:
     def _attempt(self) -> Attempt:
         options = ["--no-verify"] * ("no-verify" in self.flags)
         options += [f"--force-with-lease=refs/heads/{self.target.name}"] * ("force-with-lease" in self.flags)
-        return attempt_push(self.git, self.target, options, self.ctx.options["timeout"])
+        return attempt_push(self.git, self.target, options, time_limit(self.ctx))
 
     def _judge(self, attempt: Attempt) -> Verdict:
         ran, line, target = attempt.ran, attempt.line, one_line(str(self.target))
@@ -168,7 +178,7 @@ class Push:
                 return Verdict(False, f"{UP_TO_DATE}: {target} is at {self.head[:7]}", odd)
             return Verdict(True, f"{self.head[:7]} to {target}, verified", joined(odd, self._what_was_sent(attempt)))
         if ran.timed_out:
-            return Verdict(False, f"UNVERIFIED: git push {ran.why} and the remote shows {shows}; it may still land")
+            return Verdict(False, f"UNVERIFIED: git push {ran.why}; the remote shows {shows}; it may still land")
         refused = isinstance(attempt.hook, Hook) and attempt.hook.code not in (0, None)
         return Verdict(
             False, "REJECTED by the pre-push hook" if refused else f"REJECTED: git push failed ({ending(ran)})"
@@ -177,33 +187,32 @@ class Push:
     def _catch_up(self) -> Verdict | None:
         """Look at what the remote has that we lack, and rebase onto it if that was asked. None means: push again."""
         git, target = self.git, one_line(str(self.target))
-        tip = fetch_untracked(git, self.address, self.target.name, self.ctx.options["recovery_timeout"])
+        tip = fetch_untracked(git, self.address, self.target.name, time_limit(self.ctx, "recovery_timeout"))
         if isinstance(tip, Unknown):
             return Verdict(False, f"BEHIND {target}", f"Incoming: {tip}")
         incoming = read_log(git, f"{self.head}..{tip}")
         self.story.append(_authored("Incoming", incoming, f"{self.head[:10]}..{tip[:10]}"))
         behind = f"BEHIND {target}" + (f" by {plural(len(incoming), 'commit')}" if isinstance(incoming, list) else "")
         if "rebase" not in self.flags or "force-with-lease" in self.flags:
-            return Verdict(False, behind, f"Next: {op_word('git-push', *dict.fromkeys(['rebase', *self.flags]))}")
+            return self._advice(tip, behind)
         try:
             return self._rebase(tip, behind)
         except OpError as refusal:
             return Verdict(False, behind, str(refusal))
 
+    def _advice(self, tip: str, behind: str) -> Verdict:
+        divergence = Divergence(self.git, self.target.branch, tip, str(self.target))
+        step = f"Next: {divergence.next_op(self.flags)}"
+        if divergence.rebased is False:
+            return Verdict(False, behind, step)
+        ways = "force-with-lease replaces those commits with yours; rebase keeps them, and so takes your rebase back"
+        return Verdict(False, f"{behind}{divergence}", joined(ways * (divergence.rebased is True), step))
+
     def _rebase(self, tip: str, behind: str) -> Verdict | None:
         ctx, git = self.ctx, self.git
         require_no_operation(git, "no rebase was started")
-        if dirty := named(
-            "uncommitted", known(read_status(git), "the tree").tracked_changes, path_shower(ctx, git), 10
-        ):
-            raise OpError(f"no rebase was started; {dirty}", fix="commit or stash them first")
-        require_no_ignored_in_the_way(ctx, git, self.head, tip, replaying=True)
-        if known(git.ask("rev-list", "--merges", "-1", f"{tip}..{self.head}", "--"), "local merges"):
-            problem = "no rebase was started: it would drop whatever was written in your merge commits"
-            raise OpError(problem, fix=f"{op_word('git-merge', str(self.target))}, then git-push")
-        # Only this branch may be rewritten, and no setting may reorder or drop a commit.
-        plain = ("-c", "rebase.updateRefs=false", "rebase", "--no-autostash", "--no-autosquash", "--no-fork-point")
-        ran = git.act(*plain, tip, timeout=ctx.options["recovery_timeout"])
+        instead = f"{op_word('git-merge', str(self.target))}, then git-push"
+        ran = replay(ctx, git, self.head, tip, time_limit(ctx, "recovery_timeout"), instead=instead)
         if ran.code != 0:
             report = why_it_stopped(ctx, git, ran)[1]
             if operation_in(git):
@@ -265,10 +274,11 @@ class Push:
 
     def surroundings(self) -> str:
         """What the caller would ask next. None of it can change the verdict."""
-        status, requests = read_status(self.git), pull_requests(self.ctx, self.git, [self.target.name])
+        status = read_status(self.git)
+        requests = look_up(self.ctx, read_remotes(self.git.top), [self.target.name], detailed=True)
         self._noted(status)
-        lines = [self._stale_base(), uncommitted_line(status), request_lines(requests, self.target.name, self.head)]
-        request = None if isinstance(requests, Unknown) else requests.get(self.target.name)
+        lines = [self._stale_base(), self._uncommitted(status), request_lines(requests, self.target.name, self.head)]
+        request = requests.of(self.target.name)
         request = None if request and request.merged else request
         if request and "watch" in self.flags:
             lines.append(self.ctx.call("watch", list(request.watch)).text)
@@ -277,6 +287,11 @@ class Push:
         elif "watch" in self.flags:
             lines.append(f"{WARN} watch not started: no open PR or MR is known for this branch")
         return joined(*lines)
+
+    def _uncommitted(self, status: Status | Unknown) -> str:
+        changed = [] if isinstance(status, Unknown) or not last_check(self.ctx) else status.tracked_changes
+        title = f"{WARN} {last_check(self.ctx)} ran with changes that are not in this push"
+        return joined(uncommitted_line(status), named(title, changed, path_shower(self.ctx, self.git), 10))
 
     def _stale_base(self) -> str:
         base = default_base(self.git)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from _supertool import Ran, split_lines
 from presets._shared.render import Unknown
 from presets._shared.repo import Git, as_text
+from presets.git.limits import Limit
 
 NON_FAST_FORWARD = ("[rejected] (fetch first)", "[rejected] (non-fast-forward)")
 STALE_LEASE = "[rejected] (stale info)"
@@ -60,13 +61,13 @@ class Attempt(NamedTuple):
     hook_output: str
 
 
-def attempt_push(git: Git, target: Target, options: Sequence[str], timeout: float) -> Attempt:
+def attempt_push(git: Git, target: Target, options: Sequence[str], limit: Limit) -> Attempt:
     """Git's event trace is the only sure sign of a hook: its output and its exit status look like git's own."""
     words = ("push", "--porcelain", *options, *["--set-upstream"] * target.track, target.remote, target.refspec)
     with tempfile.TemporaryDirectory(prefix="supertool-push-") as folder:
         trace = os.path.join(folder, "events")
         with open(trace, "w+b") as events:
-            ran = git.act(*words, timeout=timeout, env={"GIT_TRACE2_EVENT": trace})
+            ran = limit.act(git, *words, env={"GIT_TRACE2_EVENT": trace})
             hook = hook_in(as_text(events.read()))
     lines = split_lines(as_text(ran.stdout))
     if isinstance(hook, Hook) and hook.started and hook.code != 0:
@@ -93,6 +94,7 @@ def hook_in(trace: str) -> Hook | Unknown:
             events.append(json.loads(line))
         except ValueError:
             continue
+    events = [event for event in events if isinstance(event, dict)]
     if not events:
         return Unknown("git left no trace of what it ran")
     own = [event for event in events if event.get("sid") == events[0].get("sid")]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from presets._shared.render import Unknown
 from presets._shared.repo import Git, failure, known, resolve, safe_name
+from presets.git.limits import Limit
 
 # A fetch made on the way to something else must not prune, fetch tags, or reach into submodules.
 _QUIET_FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules")
@@ -44,23 +45,23 @@ def is_branch_name(git: Git, name: str) -> bool:
     return name != "HEAD" and git.read("check-ref-format", f"refs/heads/{name}").code == 0
 
 
-def fetch_branch(git: Git, remote: str, branch: str, timeout: float) -> Unknown | None:
+def fetch_branch(git: Git, remote: str, branch: str, limit: Limit) -> Unknown | None:
     """Bring one remote-tracking branch up to date. Unknown if that failed."""
-    ran = git.act(*_QUIET_FETCH, remote, f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}", timeout=timeout)
+    ran = limit.act(git, *_QUIET_FETCH, remote, f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}")
     return None if ran.code == 0 else failure("fetch", ran)
 
 
-def fetch_untracked(git: Git, address: str, branch: str, timeout: float) -> str | Unknown:
+def fetch_untracked(git: Git, address: str, branch: str, limit: Limit) -> str | Unknown:
     """The remote branch's commit, with no remote-tracking branch moved: that would renew a later push's lease."""
-    ran = git.act(*_QUIET_FETCH, "--refmap=", address, f"refs/heads/{branch}", timeout=timeout)
+    ran = limit.act(git, *_QUIET_FETCH, "--refmap=", address, f"refs/heads/{branch}")
     if ran.code != 0:
         return failure("fetch", ran)
     return resolve(git, "FETCH_HEAD") or Unknown("git fetch left no FETCH_HEAD")
 
 
-def remote_head(git: Git, address: str, branch: str, timeout: float = 0) -> str | Unknown:
+def remote_head(git: Git, address: str, branch: str) -> str | Unknown:
     """The commit that the remote has for a branch now; empty if it has no such branch."""
-    answer = git.ask("ls-remote", address, f"refs/heads/{branch}", timeout=timeout)
+    answer = git.ask("ls-remote", address, f"refs/heads/{branch}")
     if isinstance(answer, Unknown):
         return answer
     rows = (line.partition("\t") for line in answer.split("\n"))

@@ -3,39 +3,49 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from _supertool import (
     FAIL,
+    MAX_DOCUMENT_BYTES,
     OK,
     WARN,
+    Change,
     Context,
+    Document,
     OpError,
     Reply,
     SafePath,
+    bytes_or_none,
     is_number,
     joined,
     plural,
     quoted,
+    read_bytes,
     split_lines,
 )
 from presets._shared.render import Unknown
-from presets._shared.repo import Git, failure, known, literal, open_repository
+from presets._shared.repo import MAX_ANSWER_BYTES, Git, failure, known, literal, open_repository
 from presets.git.arguments import repository_path
-from presets.git.conflicts import (
-    OURS,
-    SUBMODULE_MODE,
-    THEIRS,
-    Conflict,
-    markers_in,
-    read_conflicts,
-    stray_words,
-    whose_sides,
-)
-from presets.git.index import stage_files, update_index
+from presets.git.conflicts import stray_words, whose_sides
+from presets.git.index import STAGING_SECONDS, stage_files, update_index
 from presets.git.markers import Marked, find_blocks, heading_on_both_sides, with_side
 from presets.git.state import operation_in
+from presets.git.unmerged import (
+    EXECUTABLE_MODE,
+    FILE_MODES,
+    SUBMODULE_MODE,
+    Conflict,
+    Stage,
+    copies_on_disk,
+    lost_its_markers,
+    markers_in,
+    once_conflicted,
+    read_conflicts,
+    sides_of,
+)
 from presets.git.wording import path_shower
 
 SOURCE_EXTENSIONS = frozenset(
@@ -49,7 +59,7 @@ MARKDOWN_EXTENSIONS = (".md", ".markdown", ".mdx")
 
 
 class Outcome(NamedTuple):
-    """`state` is Resolved, Partial, Refused or Failed."""
+    """`state` is Resolved, Partial, Refused or Failed; or Finished, for a file that only has to be staged."""
 
     state: str
     said: str
@@ -75,6 +85,8 @@ def git_resolve(ctx: Context, *, side: str, paths: list[str], blocks: list[str],
         raise OpError(f"BLOCKS must be numbers from git-conflicts, such as 1,3, not {quoted(','.join(blocks))}")
     git = open_repository(ctx)
     conflicts = {conflict.path: conflict for conflict in known(read_conflicts(git), "conflicts")}
+    if force and paths != ["all"] and operation_in(git):
+        conflicts = {conflict.path: conflict for conflict in known(once_conflicted(git), "conflicts")} | conflicts
     if not conflicts:
         raise OpError("there are no conflicts", fix="git-status")
     names = _named(ctx, git, paths, conflicts)
@@ -82,6 +94,7 @@ def git_resolve(ctx: Context, *, side: str, paths: list[str], blocks: list[str],
         raise OpError("BLOCKS are numbered per file, so they go with one PATH; nothing was changed")
     choice, show = Choice(side, sorted({int(block) for block in blocks}), force), path_shower(ctx, git)
     outcomes = {name: _resolve(ctx, git, conflicts.get(name), choice) for name in names}
+    outcomes |= _stage_finished(git, outcomes)
     marks = {"Resolved": OK, "Partial": WARN}
     counts = {
         state: sum(each.state == state for each in outcomes.values()) for state in ("Resolved", "Refused", "Failed")
@@ -113,13 +126,21 @@ def _resolve(ctx: Context, git: Git, conflict: Conflict | None, choice: Choice) 
     try:
         repository_path(ctx, git, git.absolute(conflict.path), write=True)
         marked = known(markers_in(git, conflict), "its markers")
-        if marked.blocks or marked.strays or choice.blocks:
+        is_deletion = choice.side != "both" and conflict.stage_of(choice.side) is None
+        if choice.blocks or ((marked.blocks or marked.strays) and not is_deletion):
             return _by_blocks(ctx, git, conflict, marked, choice)
-        return _whole_file(git, conflict, choice)
+        return _whole_file(ctx, git, conflict, choice)
     except OSError as fault:
         return Outcome("Failed", fault.strerror or str(fault))
     except OpError as refusal:
         return Outcome("Refused", f"refused, {refusal.problem}" + (f"; {refusal.fix}" if refusal.fix else ""))
+
+
+def _stage_finished(git: Git, outcomes: dict[str, Outcome]) -> dict[str, Outcome]:
+    """All at once, since each staging rewrites the whole index; one by one only to find which of them fails."""
+    finished = {name: outcome.said for name, outcome in outcomes.items() if outcome.state == "Finished"}
+    trouble = stage_files(git, list(finished))
+    return {name: _staged(said, trouble and stage_files(git, [name])) for name, said in finished.items()}
 
 
 def _staged(said: str, trouble: Unknown | None) -> Outcome:
@@ -138,21 +159,27 @@ def _by_blocks(ctx: Context, git: Git, conflict: Conflict, marked: Marked, choic
     if choice.side == "both" and not choice.force:
         _check_both(conflict, marked, numbers)
     if numbers:
-        keys = {"path": git.absolute(conflict.path), "side": choice.side, "blocks": [str(each) for each in numbers]}
-        keys_of_file = {"marker_size": conflict.marker_size, "final_newline": _ends_with_newline(git, conflict, choice)}
-        if not (written := ctx.call("git-resolve-write", {**keys, **keys_of_file})).ok:
+        keys = {
+            "path": git.absolute(conflict.path),
+            "side": choice.side,
+            "blocks": [str(each) for each in numbers],
+            "marker_size": conflict.marker_size,
+            "wide_encoding": conflict.wide_encoding or None,
+            "final_newline": marked.blocks[-1].last < len(marked.lines) or _ends_with_newline(git, conflict, choice),
+        }
+        if not (written := ctx.call("git-resolve-write", keys)).ok:
             return Outcome("Failed", " ".join(split_lines(written.text)))
     said, left = f"{choice.side} in {plural(len(numbers), 'block')}", known(markers_in(git, conflict), "its markers")
     if left.strays:
         return Outcome("Failed", f"{said}, not staged: {stray_words(left)}")
     if left.blocks:
         return Outcome("Partial", f"{said}, not staged: {len(left.blocks)} left, now numbered from 1")
-    return _staged(f"{said}, no markers left", stage_files(git, [conflict.path]))
+    return Outcome("Finished", f"{said}, no markers left")
 
 
 def _check_both(conflict: Conflict, marked: Marked, numbers: Sequence[int]) -> None:
     extension = os.path.splitext(conflict.path)[1].lower()
-    if extension in SOURCE_EXTENSIONS and not conflict.union:
+    if extension in SOURCE_EXTENSIONS and conflict.driver != "union":
         raise OpError("both sides of source code seldom work together", fix="pick one, edit it, or add :::force")
     for number in numbers if extension in MARKDOWN_EXTENSIONS else ():
         if heading := heading_on_both_sides(marked.blocks[number - 1]):
@@ -161,15 +188,25 @@ def _check_both(conflict: Conflict, marked: Marked, numbers: Sequence[int]) -> N
 
 def _ends_with_newline(git: Git, conflict: Conflict, choice: Choice) -> bool:
     """Git ends each side of a block with a newline, even where that side's file had none."""
-    stage = conflict.stages.get(OURS if choice.side == "ours" else THEIRS)
+    stage = conflict.stage_of(choice.side)
     return stage is None or known(git.ask("cat-file", "blob", stage.sha), "its stages")[-1:] in ("\n", "")
 
 
 def write_side(
-    ctx: Context, *, path: SafePath, side: str, blocks: list[str], marker_size: int, final_newline: bool
+    ctx: Context,
+    *,
+    path: SafePath,
+    side: str,
+    blocks: list[str],
+    marker_size: int,
+    wide_encoding: str | None,
+    final_newline: bool,
 ) -> Reply:
     """The editing half, an op of its own so that the write is journalled and `undo` can take it back."""
-    doc = ctx.read(path)
+    if wide_encoding:
+        doc = Document(path, data := read_bytes(path), data.decode(wide_encoding), wide_encoding, b"")
+    else:
+        doc = ctx.read(path)
     marked, numbers = find_blocks(doc.text, marker_size), {int(block) for block in blocks if is_number(block)}
     text = with_side(marked, side, numbers)
     if not final_newline and len(marked.blocks) in numbers and marked.blocks[-1].last == len(marked.lines):
@@ -180,40 +217,79 @@ def write_side(
 # ==== Files without markers ===========================================================================================
 
 
-def _whole_file(git: Git, conflict: Conflict, choice: Choice) -> Outcome:
-    """Deletions, binary files, links and submodules. Only content that git holds already is ever replaced."""
-    side, paths, place = choice.side, [conflict.path], git.absolute(conflict.path)
-    stage = conflict.stages.get(OURS if side == "ours" else THEIRS)
+def _whole_file(ctx: Context, git: Git, conflict: Conflict, choice: Choice) -> Outcome:
+    """Deletions, binary files, links and submodules. Somebody's edit gives way only to `force`, and only undoably."""
+    side, place = choice.side, git.absolute(conflict.path)
+    stage = conflict.stage_of(side)
     is_folder = os.path.isdir(place) and not os.path.islink(place)
-    if _edited_by_hand(git, conflict):
+    undoable = not is_folder and _can_be_journalled(git, place, stage)
+    edited = not is_folder and os.path.lexists(place) and _edited_by_hand(git, conflict)
+    if edited and not (choice.force and undoable and side != "both"):
+        other_way = f"add :::force to take {side} whole" if undoable and side != "both" else ""
         if stage is None and side != "both":
-            raise OpError(f"{side} would delete it, and it holds edits that git has no copy of")
-        return _staged("edited by hand and kept as it is, no markers left", stage_files(git, paths))
+            raise OpError(f"{side} would delete it, and it holds edits that git has no copy of", fix=other_way)
+        return Outcome(
+            "Finished", f"edited by hand and kept as it is{other_way and f' ({other_way})'}, no markers left"
+        )
     if side == "both":
         raise OpError(f"there are no blocks to join ({conflict.kind})", fix="choose ours or theirs")
-    if stage is None:
-        if os.path.lexists(place) and not is_folder:
-            os.unlink(place)
-        return _staged(f"{side} (deleted)", update_index(git, "--force-remove", paths=paths))
-    if stage.mode == SUBMODULE_MODE:
+    if stage and stage.mode == SUBMODULE_MODE:
         said = f"{side} ({stage.sha[:7]}; git submodule update checks it out)"
         return _staged(said, update_index(git, "--cacheinfo", stage.mode, stage.sha, conflict.path))
-    if is_folder:
+    if stage and is_folder:
         raise OpError("a folder stands where the file would go")
-    if (ran := git.act("checkout", f"--{side}", "--", literal(conflict.path))).code != 0:
+    if undoable:
+        keys = {"path": place, **({"blob": stage.sha, "executable": stage.mode == EXECUTABLE_MODE} if stage else {})}
+        if (stage or os.path.lexists(place)) and not (written := ctx.call("git-resolve-whole", keys)).ok:
+            return Outcome("Failed", " ".join(split_lines(written.text)))
+    elif stage is None:
+        if os.path.lexists(place) and not is_folder:
+            os.unlink(place)
+    elif conflict.staged:
+        raise OpError("it is staged as resolved already", fix="git checkout --merge -- PATH brings the conflict back")
+    elif (ran := git.act("checkout", f"--{side}", "--", literal(conflict.path))).code != 0:
         return Outcome("Failed", failure("checkout", ran).why)
-    return _staged(f"{side} (whole file)", stage_files(git, paths))
+    aside = "; undo brings your edits back" if edited else "" if undoable or is_folder else "; not for undo"
+    if stage is None:
+        return _staged(f"{side} (deleted{aside})", update_index(git, "--force-remove", paths=[conflict.path]))
+    return Outcome("Finished", f"{side} (whole file{aside})")
 
 
 def _edited_by_hand(git: Git, conflict: Conflict) -> bool:
-    path = git.absolute(conflict.path)
-    if os.path.islink(path):
-        sha = git.ask("hash-object", "--stdin", stdin=os.fsencode(os.readlink(path)))
-    elif os.path.isfile(path):
-        sha = git.ask("hash-object", "--", conflict.path)
-    else:
+    """A resolution may well come out equal to one side."""
+    if not known(copies_on_disk(git, conflict), "its content"):
+        return True
+    return known(lost_its_markers(git, conflict), "its content")
+
+
+def _can_be_journalled(git: Git, place: str, stage: Stage | None) -> bool:
+    """The write transaction takes no link, and no file that is read-only or too large to hold in memory."""
+    if os.path.islink(place) or (stage and stage.mode not in FILE_MODES):
         return False
-    return known(sha, "its content").strip() not in {stage.sha for stage in conflict.stages.values()}
+    if os.path.exists(place):
+        status = os.stat(place)
+        if status.st_size > MAX_DOCUMENT_BYTES or not status.st_mode & 0o222 or not os.access(place, os.W_OK):
+            return False
+    return stage is None or int(known(git.ask("cat-file", "-s", stage.sha), "its stages")) <= MAX_ANSWER_BYTES
+
+
+def write_whole(ctx: Context, *, path: SafePath, blob: str, executable: bool) -> Reply:
+    """Like `write_side`, for a side's whole file. Without a blob it deletes the file."""
+    old = bytes_or_none(path)
+    if not blob:
+        return Reply(f"removed {ctx.show(path)}", changes=[Change(path, old, None)], echo=False)
+    git = open_repository(ctx, STAGING_SECONDS)
+    name = git.relative(path)
+    # Any other blob could be the text of a file that is off limits.
+    if blob not in known(sides_of(git, name), "its stages"):
+        raise OpError(f"{quoted(blob)} is no side of a conflict in {ctx.show(path)}", fix="git-conflicts")
+    ran = git.read("cat-file", "--filters", f"--path={name}", blob)
+    if ran.code != 0:
+        raise OpError(failure("cat-file", ran).why)
+    mode = 0o644 if old is None else stat.S_IMODE(os.stat(path).st_mode)
+    wanted = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+    change = Change(path, old, bytes(ran.stdout), None if executable == bool(mode & 0o100) else wanted)
+    return Reply(f"replaced {ctx.show(path)}", changes=[change], echo=False)
 
 
 def _syntax_digest(ctx: Context, paths: Sequence[str]) -> str:

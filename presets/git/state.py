@@ -53,6 +53,20 @@ def operation_in(git: Git) -> Operation | None:
     return Operation("bisect") if there("BISECT_LOG") else None
 
 
+def stopped_at(git: Git) -> float:
+    """When the operation under way came to its present stop."""
+    names = (
+        "MERGE_HEAD",
+        "CHERRY_PICK_HEAD",
+        "REVERT_HEAD",
+        "rebase-merge/done",
+        "rebase-apply/next",
+        "sequencer/todo",
+    )
+    paths = (os.path.join(git.git_dir, name) for name in names)
+    return max((os.path.getmtime(path) for path in paths if os.path.exists(path)), default=0)
+
+
 def copied_worktree_warning(git: Git) -> str:
     """A copy of a linked worktree still points at the original's git folder, so the two share one index and HEAD."""
     registered = git.state_file("gitdir")

@@ -6,7 +6,8 @@ from _supertool import WARN, Context, Reply, joined, one_line, plural, quoted
 from presets._shared.forge.remotes import Remote, read_remotes
 from presets._shared.render import Unknown, capped
 from presets._shared.repo import Commit, Git, Status, default_base, open_repository, read_log, read_status
-from presets.git.forge import pull_requests, request_lines
+from presets.git.divergence import Divergence, tracks_namesake
+from presets.git.forge import look_up, request_lines
 from presets.git.state import Operation, copied_worktree_warning, operation_in
 from presets.git.wording import entry_row, head_line, listing, named, op_word, path_shower, recent_commits, shallow_note
 
@@ -26,8 +27,9 @@ class Facts:
     """All that git-status fetches.
 
     hosted    the remotes that are projects on a host
-    rebased   for a branch both ahead and behind: whether each upstream commit has an equivalent here
-    merges    for the same branch: a merge commit of its own, which a rebase would flatten; else empty
+    marked    during an operation: the files that git takes for resolved, though they still hold conflict blocks
+    ready     during an operation: whether going on would stage all that git wants staged
+    apart     for a branch both ahead and behind: why
     refuge    for a detached HEAD, a branch that holds it; for a gone upstream, the base branch; else empty
     """
 
@@ -38,31 +40,34 @@ class Facts:
         self.branches: list[tuple[str, str]] | Unknown = answers[2]
         self.commits: list[Commit] | Unknown = answers[3]
         self.hosted: list[Remote] | Unknown = answers[4]
+        self.marked: list[str] | Unknown = []
+        self.ready: bool | Unknown = False
         self.remotes: str | Unknown = ""
-        self.rebased: bool | Unknown = False
-        self.merges: str | Unknown = ""
+        self.apart: Divergence | None = None
         self.refuge: str | Unknown = ""
 
     @property
     def failures(self) -> list[str]:
-        answers = vars(self).values()
+        answers = [*vars(self).values(), *(vars(self.apart).values() if self.apart else ())]
         return [answer.why for answer in answers if isinstance(answer, Unknown)]
 
 
 def git_status(ctx: Context, *, mode: str) -> Reply:
     git = open_repository(ctx, timeout=5)
     facts = fetch(ctx, git, brief=mode == "brief")
-    status = facts.status
+    status, show = facts.status, path_shower(ctx, git)
     caps = dict.fromkeys(CAPS, -1) if mode in ("full", "porcelain") else CAPS
     request = ""
     if isinstance(status, Status) and status.branch and status.upstream:
-        request = request_lines(pull_requests(ctx, git, [status.branch], facts.hosted), status.branch, status.head)
+        requests = look_up(ctx, facts.hosted, [status.branch], detailed=True)
+        request = request_lines(requests, status.branch, status.head)
     text = joined(
         f"note: no mode {quoted(mode)} ({', '.join(MODES)}); this is the default view" * (mode not in ("", *MODES)),
         copied_worktree_warning(git),
         head_lines(facts),
         shallow_note(git),
-        f"Tree: {status}" if isinstance(status, Unknown) else tree_lines(status, path_shower(ctx, git), caps),
+        f"Tree: {status}" if isinstance(status, Unknown) else tree_lines(status, show, caps),
+        marked_line(facts.marked, show, caps["changes"]),
         stash_lines(facts.stashes, caps["stashes"]),
         branch_line(facts.branches, caps["branches"]),
         recent_commits(facts.commits),
@@ -88,9 +93,10 @@ def fetch(ctx: Context, git: Git, *, brief: bool) -> Facts:
     status = facts.status
     if isinstance(status, Unknown) or not status.head:
         return facts
+    if facts.operation:
+        facts.marked, facts.ready = _conflict_facts(git, status, facts.operation)
     if status.drift and all(status.drift):
-        facts.rebased = _is_rebased(git)
-        facts.merges = git.ask("rev-list", "--merges", "-1", "@{upstream}..HEAD", "--")
+        facts.apart = Divergence(git, status.branch, "@{upstream}", status.upstream)
     elif facts.operation or status.tracked_changes or status.untracked or status.drift:
         return facts
     elif not status.branch:
@@ -114,9 +120,22 @@ def _other_branches(git: Git) -> list[tuple[str, str]] | Unknown:
     return [(name, track) for current, name, track in rows if current != "*"]
 
 
-def _is_rebased(git: Git) -> bool | Unknown:
-    missing = git.ask("rev-list", "--count", "--cherry-pick", "--right-only", "HEAD...@{upstream}", "--")
-    return missing if isinstance(missing, Unknown) else int(missing) == 0
+def _conflict_facts(git: Git, status: Status, operation: Operation) -> tuple[list[str] | Unknown, bool | Unknown]:
+    from presets.git.unmerged import is_resolved_by_hand, markers_in, own_files, read_conflicts
+
+    conflicts = read_conflicts(git)
+    if isinstance(conflicts, Unknown):
+        return conflicts, False
+    staged = [each.path for each in conflicts if each.staged]
+    for conflict in conflicts:
+        marked = markers_in(git, conflict)
+        ready = marked if isinstance(marked, Unknown) else is_resolved_by_hand(git, conflict, marked)
+        if ready is not True:
+            return staged, ready
+    if operation.name != "rebase" or not status.unstaged:
+        return staged, True
+    own = own_files(git, status, operation)
+    return staged, own if isinstance(own, Unknown) else all(entry.path in own for entry in status.unstaged)
 
 
 # ==== Judging =========================================================================================================
@@ -127,10 +146,10 @@ def next_step(facts: Facts) -> str:
     status = facts.status
     if isinstance(status, Unknown):
         return "git-status"
-    if status.unmerged:
-        return "git-conflicts"
-    if facts.operation and not (status.unstaged and facts.operation.name == "rebase"):
+    if facts.operation and facts.ready is True:
         return facts.operation.resume_op
+    if status.unmerged or facts.marked:
+        return "git-conflicts"
     if status.staged and not status.unstaged:
         return "git-diff:staged"
     if status.unstaged:
@@ -150,16 +169,11 @@ def _branch_step(facts: Facts, status: Status) -> str:
     if status.drift is None:
         return "git-push" if status.upstream or facts.remotes else ""
     ahead, behind = status.drift
-    own_upstream = status.upstream.partition("/")[2] == status.branch
-    if ahead and not own_upstream:
+    if ahead and not tracks_namesake(status):
         return "git-push:set-upstream" if "/" in status.upstream else op_word("git-diverge", "HEAD", status.upstream)
-    if not ahead or not behind:
-        return "git-push" if ahead else op_word("git-merge", status.upstream) if behind else ""
-    if isinstance(facts.rebased, Unknown):
-        return op_word("git-diverge", "HEAD", status.upstream)
-    if facts.rebased:
-        return "git-push:force-with-lease"
-    return op_word("git-merge", status.upstream) if facts.merges else "git-push:rebase"
+    if facts.apart:
+        return facts.apart.next_op()
+    return "git-push" if ahead else op_word("git-merge", status.upstream) if behind else ""
 
 
 # ==== Wording =========================================================================================================
@@ -168,10 +182,7 @@ def _branch_step(facts: Facts, status: Status) -> str:
 def head_lines(facts: Facts) -> str:
     status, operation = facts.status, facts.operation
     head = "Branch: UNKNOWN" if isinstance(status, Unknown) else head_line(status)
-    if isinstance(facts.rebased, Unknown):
-        head += f"; rebased or diverged: {facts.rebased}"
-    elif isinstance(status, Status) and status.drift and all(status.drift):
-        head += ": REBASED (each upstream commit has an equivalent here)" if facts.rebased else ": diverged"
+    head += str(facts.apart or "")
     return joined(head, f"{WARN} {operation}: {operation.resume}, or {operation.abort}" if operation else "")
 
 
@@ -193,6 +204,12 @@ def tree_lines(status: Status, show: Show, caps: dict[str, int]) -> str:
         named(f"{WARN} staged content matches no file on disk", only_in_index, show, 5),
         f"Tree: {doubt or 'clean'}" if doubt or not changes else "",
     )
+
+
+def marked_line(paths: Sequence[str] | Unknown, show: Show, limit: int) -> str:
+    if isinstance(paths, Unknown):
+        return f"Conflict markers in staged files: {paths}"
+    return named(f"{WARN} staged with conflict markers", paths, show, len(paths) if limit < 0 else limit)
 
 
 def untracked_lines(paths: Sequence[str], show: Show, limit: int) -> str:

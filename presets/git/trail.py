@@ -10,7 +10,7 @@ from typing import Any
 from _supertool import Context, OpError, Reply, is_drive, joined, one_line, plural, quoted
 from presets._shared.render import Unknown, clipped
 from presets._shared.repo import Commit, Git, known, open_repository, read_log
-from presets.git.arguments import commit_named, not_found, repository_path
+from presets.git.arguments import commit_named, not_found, repository_path, require_own
 from presets.git.patch import FileDiff, commit_patch, content_line, withheld
 from presets.git.wording import commit_row, dated_row, op_word, path_shower, shallow_note
 
@@ -35,6 +35,7 @@ def git_trail(ctx: Context, *, pattern: str, path: str) -> Reply:
     search = ("--no-textconv", "--find-renames", f"-S{pattern}", head)
     commits = known(read_log(git, *follow, *search, paths=[name], limit=limit + 1), "the search")
     if not commits:
+        require_own(ctx, git, name)
         if not os.path.lexists(git.absolute(name)) and not known(read_log(git, head, paths=[name], limit=1), "history"):
             raise not_found(git, name)
         return Reply(joined(f"No commit added or removed {quoted(pattern)} in {one_line(path)}", shallow_note(git)))
@@ -78,10 +79,13 @@ def _details(ctx: Context, git: Git, commit: Commit, pattern: str, name: str) ->
 
 def lines_near(file: FileDiff, pieces: Sequence[str]) -> list[str]:
     """The changed lines that hold a piece, with their neighbours, each run under the line number where it starts."""
-    hits = [at for at, line in enumerate(file.hunks) if line[0] in "+-" and any(piece in line[1:] for piece in pieces)]
+    if not any(piece in file.text for piece in pieces):
+        return []
+    lines = file.hunk_lines()
+    hits = [at for at, line in enumerate(lines) if line[0] in "+-" and any(piece in line[1:] for piece in pieces)]
     wanted = {near for at in hits for near in range(at - CONTEXT_LINES, at + CONTEXT_LINES + 1)}
     rows, number, in_run = [], 0, False
-    for at, line in enumerate(file.hunks):
+    for at, line in enumerate(lines):
         if line.startswith("@@"):
             number, in_run = int(line.split(" ")[2].partition(",")[0]), False
             continue

@@ -28,7 +28,15 @@ def path_shower(ctx: Context, git: Git) -> Show:
 
 def op_word(*fields: str) -> str:
     """An op as one shell word, so that it runs as printed."""
-    word = (":::" if any(":" in field for field in fields) else ":").join(fields)
+    return _shell_word((":::" if any(":" in field for field in fields) else ":").join(fields))
+
+
+def fields_word(*fields: str) -> str:
+    """The same for an op that takes only the triple form."""
+    return _shell_word(":::".join(fields))
+
+
+def _shell_word(word: str) -> str:
     bare = all(letter.isalnum() or letter in "-_./:@+,=" for letter in word)
     return word if bare else "'" + one_line(word).replace("'", "'\\''") + "'"
 
@@ -97,6 +105,18 @@ def named(title: str, paths: Sequence[str], show: Show, limit: int = 20) -> str:
     """Changed paths on one line, or nothing if there are none."""
     rest = " (git-status:full)" if len(paths) > limit else ""
     return f"{title} ({len(paths)}): {capped([show(path) for path in paths], limit)}{rest}" if paths else ""
+
+
+def left_out_lines(status: Status | Unknown, show: Show) -> str:
+    """What is still uncommitted after a commit."""
+    if isinstance(status, Unknown):
+        return f"Left out: {status}"
+    untracked = capped([show(path) for path in status.untracked], 5) + ": git-status:full" * (len(status.untracked) > 5)
+    return joined(
+        named("Still staged", [entry.path for entry in status.staged], show),
+        named("Modified, left out", [entry.path for entry in status.unstaged], show),
+        f"Untracked, left out: {plural(len(status.untracked), 'file')} ({untracked})" if untracked else "",
+    )
 
 
 def uncommitted_line(status: Status | Unknown) -> str:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from _supertool import Context, OpError, Reply, is_within, joined, one_line, plural, quoted
+from presets._shared.forge.remotes import read_remotes
 from presets._shared.render import Unknown, capped
 from presets._shared.repo import Git, default_base, drift, is_ancestor, known, open_repository
-from presets._shared.trees import Tree, read_trees
-from presets.git.forge import PullRequest, pull_requests
+from presets._shared.worktrees import Tree, read_trees
+from presets.git.forge import Requests, look_up
 from presets.git.occupancy import CANNOT_TELL, IDLE, OCCUPIED, gather_evidence, judge
 from presets.git.processes import scan_processes
 from presets.git.state import copied_worktree_warning
@@ -34,7 +35,7 @@ def _report(ctx: Context, path: str, *, ask_forge: bool) -> Reply:
     chosen = _matching(ctx, trees, path) if path else trees
     processes, base = scan_processes(options["worktree_scan"], git.timeout), default_base(git)
     branches = [tree.branch for tree in chosen if tree.branch]
-    requests = pull_requests(ctx, git, branches) if ask_forge else Unknown("not asked")
+    requests = look_up(ctx, read_remotes(git.top) if ask_forge else Unknown("not asked"), branches, detailed=False)
     remote_refs = git.ask("for-each-ref", "--format=%(refname)", "refs/remotes")
 
     def examine(tree: Tree) -> tuple[str, str]:
@@ -51,7 +52,7 @@ def _report(ctx: Context, path: str, *, ask_forge: bool) -> Reply:
         f"note: {quoted(path)} matches {len(chosen)} worktrees" if path and len(chosen) > 1 else "",
         *(row for _, row in rows),
         f"Base: {base}" if isinstance(base, Unknown) else "",
-        f"PRs: {requests}, so a squash merge would go unseen" if isinstance(requests, Unknown) else "",
+        f"{requests.noun}s: {requests.unknown}, so a squash merge would go unseen" if requests.unknown else "",
         "[result] " + ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in (OCCUPIED, IDLE, CANNOT_TELL)),
     )
     return Reply(text, exit_code=EXIT_CODES[verdicts[0] if len(verdicts) == 1 else CANNOT_TELL] if path else 0)
@@ -68,12 +69,12 @@ def _matching(ctx: Context, trees: Sequence[Tree], text: str) -> list[Tree]:
     raise OpError(f"no worktree matches {quoted(text)}", fix=capped([one_line(tree.path) for tree in trees], 10))
 
 
-def _merge_state(git: Git, tree: Tree, base: str | Unknown, requests: Mapping[str, PullRequest] | Unknown) -> str:
+def _merge_state(git: Git, tree: Tree, base: str | Unknown, requests: Requests) -> str:
     if not tree.head:
         return "no commits yet"
-    request = None if isinstance(requests, Unknown) else requests.get(tree.branch)
+    request = requests.of(tree.branch)
     if request and request.merged and request.head == tree.head:
-        return "merged (by its PR)"
+        return f"merged (by its {requests.noun})"
     if isinstance(base, Unknown):
         return "merge unknown"
     contained = is_ancestor(git, tree.head, base)
@@ -81,18 +82,18 @@ def _merge_state(git: Git, tree: Tree, base: str | Unknown, requests: Mapping[st
         return f"merge unknown ({contained.why})"
     if contained:
         return f"merged (in {one_line(base)})"
-    both_asked = tree.branch and not isinstance(requests, Unknown)
+    both_asked = tree.branch and not requests.unknown
     return f"{'not merged' if both_asked else 'merge unknown'} (no ancestor of {one_line(base)})"
 
 
-def _request_state(git: Git, tree: Tree, refs: str | Unknown, requests: Mapping[str, PullRequest] | Unknown) -> str:
+def _request_state(git: Git, tree: Tree, refs: str | Unknown, requests: Requests) -> str:
     """An upstream proves nothing here: a new worktree's branch often tracks the base."""
     if not tree.branch:
-        return "PR n/a"
-    request = None if isinstance(requests, Unknown) else requests.get(tree.branch)
+        return f"{requests.noun} n/a"
+    request = requests.of(tree.branch)
     if request:
         return request.summary
-    state = "PR unknown" if isinstance(requests, Unknown) else "no open PR"
+    state = f"{requests.noun} unknown" if requests.unknown else f"no open {requests.noun}"
     if isinstance(refs, Unknown):
         return f"{state}, unpushed {refs}"
     own = [ref for ref in refs.split("\n") if ref.split("/", 3)[3:] == [tree.branch]]

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Callable, TypeVar
 
-from _supertool import ELLIPSIS, WARN, one_line
-from presets._shared.forge.filters import MAX_ROWS, Filters
+from _supertool import WARN, one_line
+from presets._shared.forge.board import unread_line
+from presets._shared.forge.filters import Filters
 from presets._shared.forge.github.boards import Board
 from presets._shared.forge.github.graph import Node
 from presets._shared.forge.replies import reading
@@ -37,9 +38,4 @@ def heading(slug: str, nouns: str, board: Board, filters: Filters) -> str:
 
 
 def gaps(board: Board, unread: Sequence[Unknown]) -> list[str]:
-    page = board.page
-    rest = f"per={min(page.total, MAX_ROWS)}" if len(page.rows) < MAX_ROWS else "narrow the filters"
-    return [
-        f"{WARN} {len(unread)} of the rows: {unread[0]}" if unread else "",
-        f"{ELLIPSIS} {page.total - len(page.rows)} more not read: {rest}" if page.more else "",
-    ]
+    return [f"{WARN} {len(unread)} of the rows: {unread[0]}" if unread else "", unread_line(board.page)]

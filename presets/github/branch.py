@@ -6,13 +6,12 @@ from _supertool import WARN, Context, OpError, Reply, joined, quoted
 from presets._shared.fence import flat
 from presets._shared.forge.arguments import could_be_branch
 from presets._shared.forge.checks import Checks, tally_block
-from presets._shared.forge.github.api import connect
+from presets._shared.forge.github.api import connect, if_absent
 from presets._shared.forge.github.branches import Health, Workflow, fetch_health
 from presets._shared.forge.github.runs import Run
 from presets._shared.forge.replies import required
 from presets._shared.forge.times import age
 from presets._shared.render import Unknown
-from presets.github.hints import if_absent
 
 
 def gh_branch(ctx: Context, *, ref: str) -> Reply:

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from _supertool import ELLIPSIS, Context, OpError, Reply, joined, quoted
+from _supertool import Context, OpError, Reply, joined, quoted
 from presets._shared.fence import fenced, fenced_reply, flat
 from presets._shared.forge.arguments import limit, number_in
 from presets._shared.forge.checks import Checks, Leg, tally
 from presets._shared.forge.discussion import excerpt
-from presets._shared.forge.github.api import Api, connect
-from presets._shared.forge.github.pulls import CHECKS, checks_text, fetch_pull
+from presets._shared.forge.github.api import Api, connect, if_absent
+from presets._shared.forge.github.pulls import CHECKS, checks_text, fetch_pull, read_checks
 from presets._shared.forge.github.runs import rest_leg
-from presets._shared.forge.replies import required
+from presets._shared.forge.replies import as_str, required
 from presets._shared.render import Unknown
-from presets.github.hints import if_absent
-from presets.github.pr import read_checks
 
 BRIEF_CHARS = 1000
 MAX_ID = 10**18 - 1
@@ -77,7 +75,7 @@ def findings(api: Api, check: CheckRun, *, brief: bool) -> str:
 def _annotations(api: Api, check: CheckRun) -> str:
     def parse(row: Any) -> tuple[bool, str]:
         level = row["annotation_level"] or ""
-        heading = f"{row['path']}:{row['start_line']} {level} {row['title'] or ''}".rstrip()
+        heading = f"{as_str(row['path'])}:{int(row['start_line'])} {level} {row['title'] or ''}".rstrip()
         return level != "failure", joined(heading, row["message"] or "")
 
     page = api.get_list(api.path(f"check-runs/{check.leg.id}/annotations"), parse)
@@ -91,5 +89,5 @@ def _annotations(api: Api, check: CheckRun) -> str:
     return joined(
         f"Annotations ({len(shown)} of {total}, failures first):" if hidden else f"Annotations ({total}):",
         fenced("\n".join(shown)),
-        f"{ELLIPSIS} {hidden} more: GH_CHECK_ANNOTATION_CAP={total} with gh-check:{check.leg.id}" if hidden else "",
+        f"+{hidden} more: GH_CHECK_ANNOTATION_CAP={total} with gh-check:{check.leg.id}" if hidden else "",
     )

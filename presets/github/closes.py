@@ -9,7 +9,7 @@ from _supertool import WARN, joined
 from presets._shared.forge.closing import Reference, closing_references
 from presets._shared.forge.github.api import Api
 from presets._shared.forge.github.pulls import CLOSING, Pull, closing_issue
-from presets._shared.forge.replies import reading
+from presets._shared.forge.replies import as_str, reading
 from presets._shared.render import Unknown, capped
 
 SELECTION = f"body baseRepository{{defaultBranchRef{{name}}}} {CLOSING.first()}"
@@ -25,7 +25,7 @@ class Closes(NamedTuple):
 
 
 def default_branch(pull: Pull) -> str | Unknown:
-    return pull.node.part("baseRepository", lambda repository: str(repository["defaultBranchRef"]["name"]))
+    return pull.node.part("baseRepository", lambda repository: as_str(repository["defaultBranchRef"]["name"]))
 
 
 def read_closes(api: Api, pull: Pull) -> Closes | Unknown:

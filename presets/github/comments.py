@@ -5,7 +5,7 @@ from __future__ import annotations
 from presets._shared.forge.discussion import FIRST_COMMENTS, LAST_COMMENTS, Comment, Comments
 from presets._shared.forge.github.api import Api
 from presets._shared.forge.github.graph import Connection, Node, login_of, page_of
-from presets._shared.forge.replies import reading
+from presets._shared.forge.replies import as_str, reading
 from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 
@@ -14,7 +14,7 @@ MAX_COMMENTS = 3000
 
 
 def parse_comment(node: Node) -> Comment:
-    return Comment(login_of(node["author"]), instant(node["createdAt"]), str(node["body"]))
+    return Comment(login_of(node["author"]), instant(node["createdAt"]), as_str(node["body"]))
 
 
 def selection(owner: str, *, full: bool) -> str:

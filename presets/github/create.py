@@ -9,14 +9,13 @@ from _supertool import WARN, Context, OpError, Reply, SafePath, joined, one_line
 from presets._shared.fence import flat
 from presets._shared.forge.filing import Form, created, dropped, title_and_body
 from presets._shared.forge.github.api import Api, connect
-from presets._shared.forge.github.pulls import CHECKS, checks_text, fetch_pull
-from presets._shared.forge.github.target import Repository, named, on_github
-from presets._shared.forge.remotes import read_remotes
-from presets._shared.forge.replies import reading
+from presets._shared.forge.github.pulls import CHECKS, checks_text, fetch_pull, read_checks
+from presets._shared.forge.github.target import named, on_github
+from presets._shared.forge.replies import as_str, reading
+from presets._shared.forge.target import Target, origin_on
 from presets._shared.render import Unknown
 from presets._shared.repo import current_branch, find_repository, known, open_repository, resolve
 from presets.github import closes
-from presets.github.pr import read_checks
 
 FORM = Form("GitHub", "body", title_chars=256, text_chars=65536)
 
@@ -39,7 +38,7 @@ def gh_issue_create(
 ) -> Reply:
     fields = {**title_and_body(ctx, FORM, title, body, body_file), "labels": labels, "assignees": assignees}
     defaults = ctx.registry.section("defaults")
-    repository, source = _repository(ctx, repo, str(defaults.get("github_repo") or ""))
+    repository, source = _repository(ctx, repo, as_str(defaults.get("github_repo") or ""))
     api = connect(ctx, repository)
     issue = _create(api, "issues", fields, f"repo:{api.slug} gh-issues:state=all,per=5")
     lost = [_dropped(issue.row, "labels", "name", labels), _dropped(issue.row, "assignees", "login", assignees)]
@@ -72,26 +71,21 @@ def gh_pr_create(
     return Reply(joined(heading, _read_back(ctx, api, made.number, from_here=not head)))
 
 
-def _origin(ctx: Context) -> Repository | None:
-    remotes = known(read_remotes(ctx.cwd), "the remotes")
-    return next((on_github(remote) for remote in remotes if remote.name == "origin"), None)
-
-
-def _repository(ctx: Context, given: str, configured: str) -> tuple[Repository, str]:
+def _repository(ctx: Context, given: str, configured: str) -> tuple[Target, str]:
     """The repository to write to, and who chose it."""
     if given or configured:
         return named(given or configured), "payload" if given else "defaults.github_repo"
-    if origin := _origin(ctx):
+    if origin := origin_on(on_github, ctx.cwd):
         return origin, "origin"
     raise OpError("this folder has no origin on GitHub", fix='add repo = "OWNER/NAME" to the payload')
 
 
-def _own_branch(ctx: Context, target: Repository) -> str:
+def _own_branch(ctx: Context, target: Target) -> str:
     """The current branch as GitHub names it: behind its owner if origin is a fork of the target."""
     branch = known(current_branch(open_repository(ctx)), "the current branch")
     if not branch:
         raise OpError("HEAD is detached; nothing was created", fix='check out a branch, or add head = "BRANCH"')
-    origin = _origin(ctx)
+    origin = origin_on(on_github, ctx.cwd)
     is_fork = origin is not None and origin.slug.lower() != target.slug.lower()
     return f"{origin.slug.partition('/')[0]}:{branch}" if origin and is_fork else branch
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from typing import Any, NamedTuple
 
-from _supertool import ELLIPSIS, Context, OpError, byte_size, joined, quoted, repository_top
+from _supertool import Context, OpError, byte_size, joined, quoted, repository_top
 from presets._shared.fence import fenced, flat
 from presets._shared.forge.arguments import limit
 from presets._shared.forge.discussion import FileChange, listing
 from presets._shared.forge.github.api import Api
 from presets._shared.forge.github.pulls import Pull
-from presets._shared.forge.replies import Page, required
+from presets._shared.forge.replies import Page, as_str, required
 from presets._shared.render import capped, rows_within
 
 MAX_FILES = 3000
@@ -24,9 +24,9 @@ class Patch(NamedTuple):
 
 
 def _parse(row: Any) -> Patch:
-    letter, old_path = _LETTERS.get(row["status"], row["status"]), row.get("previous_filename", "")
-    file = FileChange(letter, str(row["filename"]), int(row["additions"]), int(row["deletions"]), old_path)
-    return Patch(file, row.get("patch") or "")
+    letter, old_path = _LETTERS.get(row["status"], as_str(row["status"])), as_str(row.get("previous_filename") or "")
+    file = FileChange(letter, as_str(row["filename"]), int(row["additions"]), int(row["deletions"]), old_path)
+    return Patch(file, as_str(row.get("patch") or ""))
 
 
 def diff_view(ctx: Context, api: Api, pull: Pull, path: str) -> str:
@@ -58,5 +58,5 @@ def _hunks(page: Page[Patch], path: str, most_bytes: int) -> str:
     if (size := byte_size(patch.hunks)) <= most_bytes:
         return joined(str(patch.file), fenced(patch.hunks))
     kept = "\n".join(rows_within(patch.hunks.split("\n"), most_bytes))
-    rest = f"{ELLIPSIS} {size - byte_size(kept)} more bytes: raise GH_PR_DIFF_MAX_BYTES"
+    rest = f"+{size - byte_size(kept)} more bytes: raise GH_PR_DIFF_MAX_BYTES"
     return joined(f"{patch.file} (first {byte_size(kept)} of {size} bytes)", fenced(kept), rest)

@@ -6,7 +6,7 @@ from _supertool import Context, OpError, Reply, joined
 from presets._shared.fence import fenced_reply, flat
 from presets._shared.forge.checks import tally
 from presets._shared.forge.discussion import comments_block, excerpt, listing
-from presets._shared.forge.github.api import Api, connect
+from presets._shared.forge.github.api import Api, connect, if_absent
 from presets._shared.forge.github.boards import ISSUE_ROW, issue_row
 from presets._shared.forge.github.graph import Connection, Node
 from presets._shared.forge.github.rollup import ROLLUP, first_page
@@ -14,7 +14,6 @@ from presets._shared.forge.replies import Page, reading, required
 from presets._shared.forge.times import age
 from presets._shared.render import Unknown
 from presets.github import comments
-from presets.github.hints import if_absent
 
 BODY_CHARS, COMMENT_CHARS, LINKED_SHOWN, MAX_LINKED = 3000, 1000, 20, 200
 LINKED = Connection(

@@ -8,7 +8,7 @@ from typing import Callable
 from _supertool import Context, OpError, Reply, plural
 from presets._shared.forge.board import laid_out, reasons
 from presets._shared.forge.filters import Filters, parse_filters
-from presets._shared.forge.github.api import Api, connect
+from presets._shared.forge.github.api import Api, connect, if_absent
 from presets._shared.forge.github.boards import (
     ISSUE_ROW,
     ISSUES,
@@ -23,7 +23,6 @@ from presets._shared.forge.replies import is_kind, required
 from presets._shared.forge.times import age
 from presets._shared.render import Unknown
 from presets.github.board import gaps, heading, read_rows
-from presets.github.hints import if_absent
 from presets.github.issue import names_text
 
 KEYS = {

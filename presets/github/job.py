@@ -5,7 +5,7 @@ from __future__ import annotations
 from _supertool import Context, OpError, Reply, joined
 from presets._shared.fence import fenced_reply, flat
 from presets._shared.forge.arguments import limit
-from presets._shared.forge.github.api import Api, connect
+from presets._shared.forge.github.api import Api, connect, if_absent
 from presets._shared.forge.github.runs import Job, Run, fetch_job, fetch_run
 from presets._shared.forge.github.target import is_targeted
 from presets._shared.forge.logfile import LogFile
@@ -15,7 +15,6 @@ from presets._shared.forge.replies import is_kind, required
 from presets._shared.forge.why import local_source
 from presets._shared.render import Unknown
 from presets.github.check import check_view, fetch_check
-from presets.github.hints import if_absent
 from presets.github.logs import RUNNER_CHECKOUT, fetch_log
 from presets.github.run import origin_text, steps_text
 from presets.github.why import failure_digest

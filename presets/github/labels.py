@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from _supertool import ELLIPSIS, Context, OpError, Reply, joined, plural, quoted
+from _supertool import Context, OpError, Reply, joined, plural, quoted
 from presets._shared.fence import flat
-from presets._shared.forge.board import reasons
-from presets._shared.forge.github.api import Api, connect
+from presets._shared.forge.board import cell, reasons
+from presets._shared.forge.github.api import Api, connect, if_absent
 from presets._shared.forge.github.boards import phrase
 from presets._shared.forge.github.graph import Connection, Node
-from presets._shared.forge.replies import reading, required
+from presets._shared.forge.replies import as_str, reading, required
 from presets._shared.render import Unknown, capped
-from presets.github.hints import if_absent
 
 _COUNTS = "open:issues(states:OPEN){totalCount} closed:issues(states:CLOSED){totalCount}"
 LABELS = Connection("Repository", "labels", f"name {_COUNTS}")
@@ -35,25 +35,22 @@ def gh_labels(ctx: Context, *, tally: str) -> Reply:
     found = reading(api.repository(f"id {LABELS.first()}"), lambda node: api.whole(node, LABELS))
     page = required(reading(found, lambda page: page.each(_label)), f"the labels of {api.slug}", if_absent(api))
     labels = sorted(page.rows, key=lambda label: label.name.lower())
-    unread = f"{ELLIPSIS} {page.total - len(labels)} more labels were not read" if page.more else ""
+    unread = f"+{page.total - len(labels)} more labels were not read" if page.more else ""
     return Reply(joined(_tally(api, labels, prefix) if prefix else _vocabulary(api, labels), unread))
 
 
 def _label(node: Node) -> Label:
     opened, closed = (node.part(key, lambda issues: int(issues["totalCount"])) for key in ("open", "closed"))
-    return Label(str(node["name"]), opened, closed)
-
-
-def _cell(count: int | Unknown) -> str:
-    return "?" if isinstance(count, Unknown) else str(count)
+    return Label(as_str(node["name"]), opened, closed)
 
 
 def _vocabulary(api: Api, labels: Sequence[Label]) -> str:
     prefixes = [found[0].lower() if (found := _PREFIX.match(label.name)) else "" for label in labels]
     groups: dict[str, list[str]] = {}
+    uses = Counter(prefixes)
     for label, prefix in zip(labels, prefixes):
-        group = prefix if prefix and prefixes.count(prefix) > 1 else "(other)"
-        groups.setdefault(group, []).append(f"{flat(label.name)} ({_cell(label.open)})")
+        group = prefix if prefix and uses[prefix] > 1 else "(other)"
+        groups.setdefault(group, []).append(f"{flat(label.name)} ({cell(label.open)})")
     return joined(
         f"{api.slug}: {plural(len(labels), 'label')}"
         + ", each with its open issues; PRs are not counted" * bool(labels),
@@ -71,7 +68,7 @@ def _tally(api: Api, labels: Sequence[Label], prefix: str) -> str:
     sums = ["?" if isinstance(a, Unknown) or isinstance(b, Unknown) else a + b for _, a, b in rows]
     return joined(
         f"{api.slug}: issues by label, as open + closed = frozen; PRs are not counted",
-        *(f"{flat(row.name)}: {_cell(row.open)} + {_cell(row.closed)} = {sum}" for row, sum in zip(rows, sums)),
+        *(f"{flat(row.name)}: {cell(row.open)} + {cell(row.closed)} = {sum}" for row, sum in zip(rows, sums)),
         *reasons([count for row in rows for count in (row.open, row.closed)]),
     )
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 import time
 from collections.abc import Sequence
@@ -11,19 +10,18 @@ from functools import partial
 from _supertool import WARN, Context, OpError, Reply, joined, one_line, plural, quoted
 from presets._shared.fence import flat
 from presets._shared.forge.closing import Reference
-from presets._shared.forge.github.api import Api, connect
+from presets._shared.forge.github.api import Api, connect, if_absent
 from presets._shared.forge.github.branches import fetch_health
-from presets._shared.forge.github.pulls import CHECKS, Pull, checks_text, fetch_pull
-from presets._shared.forge.github.target import Repository
+from presets._shared.forge.github.pulls import CHECKS, Pull, branches_text, checks_text, fetch_pull, read_checks
 from presets._shared.forge.replies import Trouble, reading, required
+from presets._shared.forge.target import Target, asked_for
 from presets._shared.forge.times import spelled
 from presets._shared.render import Unknown
+from presets._shared.setbacks import CONFLICT, PUSH, setback, skipped
 from presets.github import cleanup as tidying
 from presets.github import closes
 from presets.github.branch import health_text
 from presets.github.gate import Allowances, refusals
-from presets.github.hints import if_absent
-from presets.github.pr import branches_text, read_checks
 
 METHODS = ("squash", "merge", "rebase")
 MAX_ISSUES = 50
@@ -39,6 +37,8 @@ def split_fields(fields: list[str], separator: str) -> dict[str, object]:
 
 
 def gh_pr_merge(ctx: Context, *, number: int, method: str | None, force: bool, cleanup: bool) -> Reply:
+    if force and (why := setback(ctx, CONFLICT, PUSH)):
+        return Reply(joined(skipped(ctx, why, "GitHub was not asked").text, "[result] NOT MERGED"), "skipped")
     api = connect(ctx)
     pull = required(fetch_pull(api, number, _BEFORE), f"not merged; PR #{number}", if_absent(api))
     method = method or _usual_method(pull)
@@ -68,15 +68,15 @@ def gh_pr_merge(ctx: Context, *, number: int, method: str | None, force: bool, c
 
 def _prefix(ctx: Context, api: Api) -> str:
     """Sent from somewhere else, the bare call would merge another repository's pull request of that number."""
-    return f"repo:{api.slug}" if os.environ.get("SUPERTOOL_REPO") else shlex.quote(f"cwd:{one_line(ctx.cwd)}")
+    return f"repo:{api.slug}" if asked_for() else shlex.quote(f"cwd:{one_line(ctx.cwd)}")
 
 
 def _allowances(ctx: Context) -> Allowances:
     """From the config alone, where the decision shows in a diff; never from the environment."""
-    skipped = ctx.op.entry.get("allow_skipped", [])
-    if not isinstance(skipped, list) or not all(isinstance(glob, str) for glob in skipped):
-        raise OpError(f"ops.gh-pr-merge.allow_skipped must be a list of globs, not {quoted(skipped)}")
-    return Allowances(skipped, ctx.op.entry.get("allow_no_checks") is True)
+    globs = ctx.op.entry.get("allow_skipped", [])
+    if not isinstance(globs, list) or not all(isinstance(glob, str) for glob in globs):
+        raise OpError(f"ops.gh-pr-merge.allow_skipped must be a list of globs, not {quoted(globs)}")
+    return Allowances(globs, ctx.op.entry.get("allow_no_checks") is True)
 
 
 def _usual_method(pull: Pull) -> str:
@@ -152,7 +152,7 @@ def _issues(ctx: Context, api: Api, pull: Pull) -> tuple[str, bool]:
 def _states(api: Api, references: Sequence[Reference]) -> list[str]:
     def state(reference: Reference) -> str:
         selection = "issueOrPullRequest(number:$number){...on Issue{state} ...on PullRequest{pullState:state}}"
-        home = Api(Repository(reference.repository, api.host), api.timeout)
+        home = Api(Target(reference.repository, api.host), api.timeout)
         found = reading(home.repository(selection, number=reference.number), lambda node: node["issueOrPullRequest"])
         return str(reading(found, lambda node: flat(node["state" if "state" in node else "pullState"], 40)))
 

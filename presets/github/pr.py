@@ -4,32 +4,31 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from _supertool import Context, OpError, Reply, is_number, joined, quoted
+from _supertool import Context, OpError, Reply, joined, quoted
 from presets._shared.fence import fenced_reply, flat
-from presets._shared.forge.arguments import could_be_branch, number_in
+from presets._shared.forge.arguments import check_mode, number_or_branch
 from presets._shared.forge.checkout import checked_out
 from presets._shared.forge.checks import Checks
 from presets._shared.forge.discussion import FileChange, comments_block, excerpt, listing
-from presets._shared.forge.github.api import Api, connect
+from presets._shared.forge.github.api import Api, connect, if_absent
 from presets._shared.forge.github.graph import Connection, Node, login_of
 from presets._shared.forge.github.pulls import (
     CHECKS,
     CLOSING,
     Pull,
+    branches_text,
     checks_text,
     fetch_pull,
     fetch_pulls_from,
-    pull_checks,
+    read_checks,
 )
-from presets._shared.forge.github.rollup import MAX_WORKFLOWS
 from presets._shared.forge.github.target import is_targeted
-from presets._shared.forge.replies import Page, reading, required
+from presets._shared.forge.replies import Page, as_str, reading, required
 from presets._shared.forge.times import age
 from presets._shared.render import Unknown
 from presets.github import comments, threads
 from presets.github.closes import closes_text, read_closes
 from presets.github.diff import diff_view
-from presets.github.hints import if_absent
 
 MODES = ("status", "why", "full", "diff", "threads")
 BODY_CHARS, COMMENT_CHARS, FILES_SHOWN, MAX_FILES = 2000, 500, 50, 3000
@@ -46,12 +45,11 @@ class Dashboard(NamedTuple):
 
 
 def gh_pr(ctx: Context, *, pr: str, mode: str, path: str) -> Reply:
-    if mode and mode not in MODES:
-        raise OpError(f"gh-pr has no mode {quoted(mode)}", fix=f"modes: {', '.join(MODES)}")
+    check_mode("gh-pr", mode, MODES)
     if path and mode != "diff":
         raise OpError(f"gh-pr has no use for {quoted(path)}: only diff takes a PATH")
-    api = connect(ctx)
-    pull, note = find_pull(api, pr, _selection(mode))
+    wanted, api = number_or_branch(pr, "PR"), connect(ctx)
+    pull, note = _find_pull(api, wanted, _selection(mode))
     if mode == "diff":
         body = diff_view(ctx, api, pull, path)
     elif mode == "threads":
@@ -75,36 +73,25 @@ def _selection(mode: str) -> str:
     return {"diff": "", "threads": threads.THREADS.first(50)}.get(mode, CHECKS)
 
 
-def find_pull(api: Api, text: str, selection: str) -> tuple[Pull, str]:
+def _find_pull(api: Api, wanted: int | str, selection: str) -> tuple[Pull, str]:
     """The pull request of this number or branch, and a note if the branch has others."""
-    if is_number(digits := text.removeprefix("#")):
-        number = number_in(digits, "the PR")
-        return required(fetch_pull(api, number, selection), f"PR #{number}", if_absent(api)), ""
-    if not could_be_branch(text):
-        raise OpError(f"{quoted(text)} is neither a PR number nor a branch")
-    page = required(fetch_pulls_from(api, text, selection), f"the PR of {quoted(text)}", "gh-prs lists them")
+    if isinstance(wanted, int):
+        return required(fetch_pull(api, wanted, selection), f"PR #{wanted}", if_absent(api)), ""
+    page = required(fetch_pulls_from(api, wanted, selection), f"the PR of {quoted(wanted)}", "gh-prs lists them")
     pull, *others = page.rows
     older = [f"and {page.total - len(page.rows)} older: gh-prs:state=all"] * page.more
     also = ", ".join([*(f"#{other.number} {other.state}" for other in others), *older])
     return pull, f"note: also from a branch of this name: {also}" if others else ""
 
 
-def read_checks(ctx: Context, api: Api, pull: Pull) -> Checks | Unknown:
-    return pull_checks(api, pull, ctx.setting("gh_max_workflows", "GH_MAX_WORKFLOWS", MAX_WORKFLOWS))
-
-
 def _fetch_dashboard(ctx: Context, api: Api, pull: Pull, *, full: bool) -> Dashboard:
     def file(node: Node) -> FileChange:
-        letter = _LETTERS.get(node["changeType"], node["changeType"])
-        return FileChange(letter, str(node["path"]), int(node["additions"]), int(node["deletions"]))
+        letter = _LETTERS.get(node["changeType"], as_str(node["changeType"]))
+        return FileChange(letter, as_str(node["path"]), int(node["additions"]), int(node["deletions"]))
 
     files = reading(api.whole(pull.node, FILES, MAX_FILES if full else FILES_SHOWN), lambda page: page.each(file))
     place = "" if is_targeted() else checked_out(ctx, pull.sha, None if pull.fork else pull.head)
     return Dashboard(read_checks(ctx, api, pull), files, place)
-
-
-def branches_text(pull: Pull) -> str:
-    return f"{flat(pull.head)}{' (fork)' * pull.fork} at {pull.sha[:7]} into {flat(pull.base)}"
 
 
 def _why_hint(pull: Pull, checks: Checks | Unknown) -> str:

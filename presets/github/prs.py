@@ -7,13 +7,12 @@ from presets._shared.fence import flat
 from presets._shared.forge.board import laid_out, reasons
 from presets._shared.forge.checks import Checks, unverified
 from presets._shared.forge.filters import Filters, parse_filters
-from presets._shared.forge.github.api import connect
+from presets._shared.forge.github.api import connect, if_absent
 from presets._shared.forge.github.board_text import FLAGS, KEYS, ROLES, rank, row_text
 from presets._shared.forge.github.boards import PULLS, PullRow, fetch_board, pull_row, pull_selection, search_terms
 from presets._shared.forge.replies import required
-from presets._shared.slots import is_watched
+from presets._shared.watch_place import is_watched
 from presets.github.board import gaps, heading, read_rows
-from presets.github.hints import if_absent
 
 USUAL_ROWS = 50
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from _supertool import Context, OpError, Reply, SafePath, joined, quoted
 from presets._shared.forge.github.api import Api, connect
-from presets._shared.forge.github.target import SLUG, Repository
+from presets._shared.forge.github.target import SLUG
 from presets._shared.forge.replies import Trouble
+from presets._shared.forge.target import Target
 
 MAX_BATCH = 200
 # The saved output of a find op starts with that op's own header.
@@ -29,7 +30,7 @@ STAR = Action(SLUG, "OWNER/REPO", "user/starred", "starred")
 
 def account(ctx: Context) -> Api:
     """For requests that are about no repository."""
-    return connect(ctx, Repository(""))
+    return connect(ctx, Target(""))
 
 
 def gh_follow(ctx: Context, *, user: str) -> Reply:
@@ -63,7 +64,7 @@ def _single(ctx: Context, action: Action, name: str) -> Reply:
     if not action.shape.fullmatch(name):
         raise OpError(f"{quoted(name)} is not {action.noun}")
     if trouble := _send(account(ctx), action, name):
-        raise OpError(_failure(name, trouble))
+        raise OpError(_failure(name, trouble), fix=trouble.fix)
     return Reply(f"{action.done} {name}")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from _supertool import ELLIPSIS, joined
+from _supertool import joined
 from presets._shared.fence import flat
 from presets._shared.forge.discussion import comment_text, listing
 from presets._shared.forge.github.api import Api
@@ -58,5 +58,5 @@ def _thread(api: Api, thread: Node) -> str:
     page = reading(api.whole(thread, REPLIES), lambda page: page.each(parse_comment))
     if isinstance(page, Unknown):
         return f"{head}\nComments: {page}"
-    unread = f"{ELLIPSIS} {page.total - len(page.rows)} more comments were not read" if page.more else ""
+    unread = f"+{page.total - len(page.rows)} more comments were not read" if page.more else ""
     return joined(head, *(comment_text(comment, None, "") for comment in page.rows), unread)

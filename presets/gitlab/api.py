@@ -10,9 +10,11 @@ from urllib.parse import parse_qsl, quote
 from _supertool import ELLIPSIS, Context, OpError, Reply, byte_size, encode_output, is_number, joined, plural
 from presets._shared.fence import fenced, fenced_reply, with_banner
 from presets._shared.forge.arguments import limit
-from presets._shared.forge.gitlab.api import PAGE_SIZE, Api, as_list, connect, encoded, has_next_page, total_of
-from presets._shared.forge.gitlab.target import Project, current_project
-from presets._shared.forge.replies import Response, reading, required
+from presets._shared.forge.client import PAGE_SIZE
+from presets._shared.forge.gitlab.api import Api, connect, encoded, has_next_page, total_of
+from presets._shared.forge.gitlab.target import current_project
+from presets._shared.forge.replies import Response, as_list, reading, required
+from presets._shared.forge.target import Target
 from presets._shared.render import Unknown, rows_within
 from presets.gitlab.api_paths import checked_path
 
@@ -46,14 +48,14 @@ def gl_api(ctx: Context, *, path: str, full: bool) -> Reply:
     return _whole(ctx, "", _compact(body), room)
 
 
-def _project(ctx: Context, *, needed: bool) -> Project:
+def _project(ctx: Context, *, needed: bool) -> Target:
     """A path that names no project can be asked of glab's default server, from any folder."""
     try:
         return current_project(ctx.cwd)
     except OpError as refusal:
         if needed:
             raise OpError(refusal.problem, fix="write the project in place of :id, as GROUP%2FPROJECT") from None
-        return Project("")
+        return Target("")
 
 
 def _compact(value: object) -> str:
@@ -124,7 +126,7 @@ def _array(ctx: Context, rows: Rows, before: str, room: int) -> Reply:
     body = fenced("[" + "\n".join(kept).removesuffix(",") + "]") if kept else ""
     if len(kept) == len(lines):
         return fenced_reply(verdict, body)
-    rest = f"{ELLIPSIS} {len(lines) - len(kept)} more: {_stored(ctx, joined(*lines[len(kept) :]))}"
+    rest = f"+{len(lines) - len(kept)} more: {_stored(ctx, joined(*lines[len(kept) :]))}"
     return fenced_reply(f"CAPPED: {len(kept)} of the {len(lines)} items read follow", verdict * bool(gaps), body, rest)
 
 

@@ -13,6 +13,7 @@ from _supertool import ELLIPSIS, Context, joined, plural
 from presets._shared.fence import fenced, flat, is_plain_name
 from presets._shared.forge.gitlab.api import Api
 from presets._shared.forge.gitlab.merges import Merge
+from presets._shared.forge.replies import as_str
 from presets._shared.render import Unknown, clipped, numbered_rows
 from presets._shared.repo import Git, as_text, failure, find_repository, resolve
 
@@ -32,7 +33,9 @@ def find_conflicts(ctx: Context, api: Api, merge: Merge) -> list[Conflict] | Unk
     git = find_repository(ctx.cwd)
     if isinstance(git, Unknown):
         return Unknown("they are worked out in a clone, and this folder is none")
-    tip = api.get(api.path(f"repository/branches/{quote(merge.target, safe='')}"), lambda row: str(row["commit"]["id"]))
+    tip = api.get(
+        api.path(f"repository/branches/{quote(merge.target, safe='')}"), lambda row: as_str(row["commit"]["id"])
+    )
     if isinstance(tip, Unknown):
         return tip
     if not all(_COMMIT.fullmatch(sha) and resolve(git, sha) == sha for sha in (tip, merge.sha)):
@@ -95,5 +98,5 @@ def _file_text(conflict: Conflict, most: int | None, rest: str) -> str:
     if isinstance(lines, Unknown) or not lines:
         return f"  {name}: {lines or 'no hunks: it is binary, or was moved or deleted on one side'}"
     rows = numbered_rows((number, clipped(line, LINE_CHARS)) for number, line in lines[:most])
-    more = f"{ELLIPSIS} {len(lines) - len(rows)} more lines: {rest}" if len(lines) > len(rows) else ""
+    more = f"+{len(lines) - len(rows)} more lines: {rest}" if len(lines) > len(rows) else ""
     return joined(f"  {name}:", fenced("\n".join(rows)), more)

@@ -8,10 +8,9 @@ from _supertool import Context, OpError, Reply, SafePath, joined, quoted
 from presets._shared.fence import flat
 from presets._shared.forge.filing import Form, created, dropped, title_and_body
 from presets._shared.forge.gitlab.api import connect
-from presets._shared.forge.gitlab.target import Project, named, on_gitlab
-from presets._shared.forge.remotes import read_remotes
+from presets._shared.forge.gitlab.target import named, on_gitlab
 from presets._shared.forge.replies import reading
-from presets._shared.repo import known
+from presets._shared.forge.target import Target, origin_on
 
 FORM = Form("GitLab", "description", title_chars=255, text_chars=1_048_576)
 
@@ -43,13 +42,12 @@ def _receipt(row: Any) -> tuple[str, Any]:
     return f"Created issue #{int(row['iid'])}{hidden}: {flat(row['web_url'], 400)}", row
 
 
-def _project(ctx: Context, given: str) -> tuple[Project, str]:
+def _project(ctx: Context, given: str) -> tuple[Target, str]:
     """The project to write to, and who chose it."""
     if given:
         return named(given), "payload"
     if configured := ctx.registry.section("defaults").get("gitlab_project"):
         return named(str(configured)), "defaults.gitlab_project"
-    for remote in known(read_remotes(ctx.cwd), "the remotes"):
-        if remote.name == "origin" and (origin := on_gitlab(remote)):
-            return origin, "origin"
+    if origin := origin_on(on_gitlab, ctx.cwd):
+        return origin, "origin"
     raise OpError("this folder has no origin on GitLab", fix='add project = "GROUP/PROJECT" to the payload')

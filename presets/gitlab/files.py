@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from _supertool import is_number
 from presets._shared.forge.discussion import FileChange, listing
 from presets._shared.forge.gitlab.api import Api
-from presets._shared.forge.replies import Page
+from presets._shared.forge.replies import Page, as_str
 from presets._shared.render import Unknown
 
 _LETTERS = (("new_file", "A"), ("deleted_file", "D"), ("renamed_file", "R"))
@@ -27,8 +27,8 @@ def parse_file(row: Any) -> File:
     letter = next((letter for key, letter in _LETTERS if row[key]), "M")
     diff = row["diff"] or ""
     hunks = "\n" + diff[diff.find("@@") :] if "@@" in diff else ""
-    old_path = str(row["old_path"]) if letter == "R" else ""
-    change = FileChange(letter, str(row["new_path"]), hunks.count("\n+"), hunks.count("\n-"), old_path)
+    old_path = as_str(row["old_path"]) if letter == "R" else ""
+    change = FileChange(letter, as_str(row["new_path"]), hunks.count("\n+"), hunks.count("\n-"), old_path)
     if hunks:
         return File(change, "")
     # Older servers send an empty diff for a large file and do not say so.

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from _supertool import Context, Reply, joined
 from presets._shared.fence import fenced_reply, flat
+from presets._shared.forge.client import MAX_ROWS
 from presets._shared.forge.discussion import excerpt, listing
-from presets._shared.forge.gitlab.api import MAX_ROWS, Api, connect, if_absent
+from presets._shared.forge.gitlab.api import Api, connect, if_absent
 from presets._shared.forge.gitlab.merges import Merge, parse_merge, pipeline_text, username
 from presets._shared.forge.gitlab.notes import discussion_block, fetch_threads
-from presets._shared.forge.replies import Page, required
+from presets._shared.forge.replies import Page, as_str, required
 from presets._shared.forge.times import age, instant
 from presets._shared.render import Unknown
 
@@ -43,7 +44,7 @@ def parse_issue(row: Any) -> Issue:
         updated=instant(row["updated_at"]),
         url=flat(row["web_url"], 400),
         facts=facts,
-        description=str(row["description"] or ""),
+        description=as_str(row["description"] or ""),
     )
 
 

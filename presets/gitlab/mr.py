@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Callable
 
-from _supertool import Context, OpError, Reply, is_number, joined, quoted
+from _supertool import Context, OpError, Reply, joined, quoted
 from presets._shared.fence import fenced_reply, flat
-from presets._shared.forge.arguments import could_be_branch, number_in
+from presets._shared.forge.arguments import check_mode, number_or_branch
 from presets._shared.forge.checkout import checked_out
 from presets._shared.forge.discussion import excerpt, listing
 from presets._shared.forge.gitlab.api import Api, connect, if_absent
@@ -38,9 +38,8 @@ _CONFLICTS = {
 
 
 def gl_mr(ctx: Context, *, mr: str, mode: str) -> Reply:
-    if mode and mode not in MODES:
-        raise OpError(f"gl-mr has no mode {quoted(mode)}", fix=f"modes: {', '.join(MODES)}")
-    wanted = _number_or_branch(mr)
+    check_mode("gl-mr", mode, MODES)
+    wanted = number_or_branch(mr, "MR", "!#")
     api = connect(ctx)
     number, note = (wanted, "") if isinstance(wanted, int) else _number_of(api, wanted)
     merge = required(fetch_merge(api, number), f"MR !{number}", if_absent(api))
@@ -53,14 +52,6 @@ def gl_mr(ctx: Context, *, mr: str, mode: str) -> Reply:
     else:
         body = dashboard(ctx, api, merge, full=mode == "full")
     return fenced_reply(f"# MR !{merge.iid}: {merge.title}", note, body)
-
-
-def _number_or_branch(text: str) -> int | str:
-    if is_number(digits := text.removeprefix("!").removeprefix("#")):
-        return number_in(digits, "the MR")
-    if not could_be_branch(text):
-        raise OpError(f"{quoted(text)} is neither an MR number nor a branch")
-    return text
 
 
 def _number_of(api: Api, branch: str) -> tuple[int, str]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from _supertool import ELLIPSIS, WARN, Context, Reply, one_line
-from presets._shared.forge.board import laid_out, reasons
+from _supertool import WARN, Context, Reply, one_line
+from presets._shared.forge.board import laid_out, reasons, unread_line
 from presets._shared.forge.filters import MAX_ROWS, Filters
 from presets._shared.forge.gitlab.api import connect, count_of
 from presets._shared.forge.gitlab.board_text import rank, row_text
@@ -13,7 +13,7 @@ from presets._shared.forge.gitlab.boards import ME, Row, board_filters, fetch_me
 from presets._shared.forge.gitlab.merges import Merge
 from presets._shared.forge.replies import Page, required
 from presets._shared.render import Unknown
-from presets._shared.slots import is_watched
+from presets._shared.watch_place import is_watched
 
 
 def gl_mrs(ctx: Context, *, filters: str) -> Reply:
@@ -34,7 +34,10 @@ def gl_mrs(ctx: Context, *, filters: str) -> Reply:
         rows = [row for row in rows if rank(row) < 2]
         above.append(f"failed: {sum(row.is_red for row in rows)} of those read; unchecked ones are listed too")
     rows.sort(key=lambda row: (rank(row), row.merge.updated or 0))
-    below = [_unread(page), *(_footer(rows) if enriched else ["Pipelines and approvals were not read"] * bool(rows))]
+    below = [
+        unread_line(page),
+        *(_footer(rows) if enriched else ["Pipelines and approvals were not read"] * bool(rows)),
+    ]
     watched = [is_watched(ctx, "gitlab-mr", row.merge.iid, api.slug) for row in rows]
     cells = ["watched?" if isinstance(each, Unknown) else "watched" * each for each in watched]
     lines = [(row.merge.iid, row_text(row, enriched=enriched, extra=cell)) for row, cell in zip(rows, cells)]
@@ -45,18 +48,6 @@ def _heading(project: str, page: Page[Merge], filters: Filters) -> str:
     count = f"the {len(page.rows)} last updated of {count_of(page)}" if page.more else str(page.total or "no")
     wider = "; anyauthor shows everyone's" if filters.get("author") == ME else ""
     return f"{project}: {count} MR{'s' * (count != '1')} with {one_line(filters.spelled('per'))}{wider}"
-
-
-def _unread(page: Page[Merge]) -> str:
-    if not page.more:
-        return ""
-    hidden = page.total - len(page.rows)
-    rest = (
-        f"per={min(page.total, MAX_ROWS) if hidden else MAX_ROWS}"
-        if len(page.rows) < MAX_ROWS
-        else "narrow the filters"
-    )
-    return f"{ELLIPSIS} {f'{hidden} ' if hidden else ''}more not read: {rest}"
 
 
 def _footer(rows: Sequence[Row]) -> list[str]:

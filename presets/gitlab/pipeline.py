@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from _supertool import Context, OpError, Reply, joined, quoted
+from _supertool import Context, Reply, joined
 from presets._shared.fence import flat
+from presets._shared.forge.arguments import check_mode
 from presets._shared.forge.checks import tally
 from presets._shared.forge.gitlab.api import connect, if_absent
 from presets._shared.forge.gitlab.pipelines import Job, disagreement, fetch_jobs, fetch_pipeline, jobs_text
@@ -19,8 +20,7 @@ FOLDED = ("manual", "created", "skipped")
 
 
 def gl_pipeline(ctx: Context, *, id: int, mode: str) -> Reply:
-    if mode and mode not in MODES:
-        raise OpError(f"gl-pipeline has no mode {quoted(mode)}", fix=f"modes: {', '.join(MODES)}")
+    check_mode("gl-pipeline", mode, MODES)
     api = connect(ctx)
     pipeline = required(fetch_pipeline(api, id), f"pipeline #{id}", if_absent(api))
     jobs = fetch_jobs(api, id)

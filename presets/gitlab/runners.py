@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from _supertool import WARN, Context, OpError, Reply, joined, plural, quoted
+from _supertool import WARN, Context, Reply, joined, plural
 from presets._shared.fence import flat
-from presets._shared.forge.board import reasons
+from presets._shared.forge.arguments import check_mode
+from presets._shared.forge.board import cell, reasons
 from presets._shared.forge.gitlab.api import connect, count_of
 from presets._shared.forge.gitlab.runners import (
     Fleet,
@@ -29,8 +30,7 @@ NAMED = 5
 
 
 def gl_runners(ctx: Context, *, mode: str) -> Reply:
-    if mode not in ("", "queue"):
-        raise OpError(f"gl-runners has no mode {quoted(mode)}", fix="modes: queue")
+    check_mode("gl-runners", mode, ["queue"])
     api = connect(ctx)
     fleet = required(fetch_fleet(api, ctx.options["window"]), f"the runners of {api.slug}")
     pending = [] if isinstance(fleet.pending, Unknown) else fleet.pending.rows
@@ -66,10 +66,6 @@ def _tags(tags: Iterable[str]) -> str:
     return ",".join(flat(tag, 60) for tag in sorted(tags))
 
 
-def _cell(value: object) -> str:
-    return "?" if isinstance(value, Unknown) else str(value)
-
-
 def runner_text(fleet: Fleet, runner: Runner, starved: Sequence[Work]) -> str:
     details, state = runner.details, state_of(fleet, runner, starved)
     if isinstance(details, Unknown):
@@ -77,8 +73,8 @@ def runner_text(fleet: Fleet, runner: Runner, starved: Sequence[Work]) -> str:
     else:
         takes = " and ".join(filter(None, [_tags(details.tags), "untagged" * details.takes_untagged]))
         facts = f"tags {takes or 'none'} | contact {f'{age(details.contacted)} ago' if details.contacted else 'never'}"
-    done = f"{'>=' * window_overflows(fleet)}{_cell(finished_by(fleet, runner))} finished in {fleet.window / 60:g}m"
-    running = f"{_cell(running_on(fleet, runner))} running"
+    done = f"{'>=' * window_overflows(fleet)}{cell(finished_by(fleet, runner))} finished in {fleet.window / 60:g}m"
+    running = f"{cell(running_on(fleet, runner))} running"
     word = "UNKNOWN" if isinstance(state, Unknown) else state
     return f"#{runner.id} {word} | {facts} | {running}, {done} | {runner.name}"
 
@@ -94,7 +90,7 @@ def _queue_rows(fleet: Fleet, pending: Sequence[Work], starved: Sequence[Work]) 
 def _group_text(fleet: Fleet, jobs: Sequence[Work], starved: Sequence[Work]) -> str:
     verdict = is_starved(fleet, jobs[0])
     word = str(verdict) if isinstance(verdict, Unknown) else "STARVED" if verdict else "waiting"
-    able = [f"#{runner.id} {_cell(state_of(fleet, runner, starved))}" for runner in able_runners(fleet, jobs[0])]
+    able = [f"#{runner.id} {cell(state_of(fleet, runner, starved))}" for runner in able_runners(fleet, jobs[0])]
     nobody = "?" if isinstance(verdict, Unknown) else "none takes such a job"
     names = capped([f"{job.name} #{job.id}" for job in jobs], NAMED)
     rest = " (gl-api:projects/:id/jobs?scope=pending)" * (len(jobs) > NAMED)

@@ -58,7 +58,7 @@ class Client:
 
     def pages(self, document: str, path: Sequence[str], **variables: object) -> Iterator[Data]:
         def fetch(cursor: str) -> tuple[list[Data], str]:
-            connection = self.query(document, path, **variables, after=cursor or None)
+            connection = self.query(document, path[:-1], **variables, after=cursor or None)[path[-1]].required()
             more = connection["pageInfo"]["hasNextPage"]
             if not isinstance(more.value, bool):
                 raise more.unusable()

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from _supertool import Context, OpError, Reply, one_line, quoted
-from presets._shared.fence import fenced, fenced_reply
 from presets._shared.publish.activity import Article, activity
+from presets._shared.publish.article import whole_article
 from presets._shared.publish.fields import counted, piped
 from presets._shared.publish.listing import PAGE_SIZE, entry, listing, page_size
 from presets._shared.publish.service import Data, variable
@@ -56,9 +56,8 @@ def hashnode_search(ctx: Context, *, query: str, n: int) -> Reply:
 
 def hashnode_read(ctx: Context, *, post: str) -> Reply:
     found = _post(ctx, post)
-    tags = ", ".join(tag["slug"].line for tag in found["tags"].items) if found["tags"] else ""
-    facts = f"{_row(found)}\n{found['url'].line}\ntags: {tags or 'none'}"
-    return fenced_reply(fenced(f"{facts}\n\n{found['content']['markdown'].text}"))
+    tags = [tag["slug"].line for tag in found["tags"].items] if found["tags"] else []
+    return whole_article(_row(found), found["url"], tags, found["content"]["markdown"])
 
 
 def hashnode_comments(ctx: Context, *, post: str, n: int) -> Reply:

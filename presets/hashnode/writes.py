@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from _supertool import Context, OpError, Reply
-from presets._shared.publish.body import checked_link, checked_title, read_body, same_page, tag_list
+from presets._shared.publish.article import checked_link, checked_title, same_page, tag_list
+from presets._shared.publish.body import read_body
 from presets._shared.publish.fields import SWITCHES, piped
 from presets._shared.publish.flow import Check, Write, publish
 from presets._shared.publish.listing import PAGE_SIZE

@@ -44,7 +44,7 @@ def mcp_status(ctx: Context) -> Reply:
     except OpError as refusal:
         return Reply(joined(f"UNKNOWN ({refusal.problem})", config))
     except OSError as fault:
-        return Reply(joined(f"UNKNOWN (the runtime directory cannot be read: {fault.strerror})", config))
+        return Reply(joined(f"UNKNOWN (the runtime folder cannot be read: {fault.strerror})", config))
     return Reply(joined(*rows or ["no daemons"], config))
 
 

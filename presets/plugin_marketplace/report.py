@@ -10,7 +10,8 @@ from _supertool import WARN, Context, OpError, Reply, joined, plural, quoted
 from presets._shared.fence import fenced_reply, flat
 from presets._shared.forge.discussion import excerpt
 from presets._shared.forge.github.api import connect
-from presets._shared.forge.github.target import PUBLIC_HOST, Repository
+from presets._shared.forge.github.target import PUBLIC_HOST
+from presets._shared.forge.target import Target
 from presets._shared.forge.times import age
 from presets._shared.render import Unknown, capped
 from presets.plugin_marketplace.catalogues import (
@@ -49,7 +50,7 @@ def _unnamed(problem: str) -> Reply:
 
 def _catalogue(ctx: Context, kind: str, name: str) -> tuple[str, bool]:
     """Its part of the answer, and whether it was read."""
-    api = connect(ctx, Repository(CATALOGUES[kind], PUBLIC_HOST))
+    api = connect(ctx, Target(CATALOGUES[kind], PUBLIC_HOST))
     listing, label = fetch_listing(api, name), f"{kind} ({api.slug})"
     if isinstance(listing, Unknown):
         return f"{label}: skipped, {listing}", False

@@ -97,7 +97,6 @@ def paused_process(session: str) -> Process | None:
 
 
 def forget_ended() -> None:
-    alive = {str(process.pid) for processes in living().values() for process in processes}
-    for name in names_in(state_path("clients")):
-        if name not in alive and (note := read_note("clients", name)) and not still_there(int(name), note["birth"]):
+    for name in filter(is_number, names_in(state_path("clients"))):
+        if (note := read_note("clients", name)) and not still_there(int(name), note["birth"]):
             remove_quietly(state_path("clients", name))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from _supertool import HOME, Op, OpError, Payload, Request, keys_from_fields, one_line, read_settings
 from presets._shared.destructive.calls import MARK, Arguments, Call, Place, resolve, shown, supertool_words
 from presets._shared.destructive.follow import Trace
+from presets._shared.shell import ShellError
 
 _CHANGE_EVERY_OPERAND = ("tee", "touch", "mkdir", "rm", "rmdir", "mv", "truncate", "shred", "unlink")
 _CHANGE_LAST_OPERAND = ("cp", "install", "ln", "rsync")
@@ -35,7 +36,7 @@ _GIT_CHANGES = (
     "add am apply checkout cherry-pick clean commit merge mv pull rebase reset restore revert rm stash switch"
 )
 _PATCHED_FILE = re.compile(
-    r"^(?:--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+)"
+    r"^(?:--- (?:a/)?([^\t\n]+)(?:\t.*)?\n\+\+\+ (?:b/)?([^\t\n]+)"
     r"|(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to):|rename (?:from|to)) (.+)"
     r"|(\S+)\n(?:```.*\n)?<{5,} SEARCH)",
     re.MULTILINE,
@@ -58,7 +59,7 @@ def effects_of(trace: Trace, place: Place) -> Effects:
             continue
         effects.paths.extend(resolve(call.cwd, path) for path in _named_by(call))
         effects.trees.extend(resolve(call.cwd, path) for path in _trees_named_by(call))
-        if words := supertool_words(call):
+        if words := supertool_words(call.argv):
             folder = absolute(words.pop(0)[4:], call.cwd, place) if words[0].startswith("cwd:") else call.cwd
             for word in words:
                 _OpReader(call, trace, folder, place, effects).read(Request.parse(word))
@@ -135,7 +136,7 @@ class _OpReader:
             return
         try:
             self._read(op, request)
-        except OpError:
+        except (OpError, ShellError):
             self.effects.gaps.append(f"the arguments of {op.name} are not in the transcript, or do not parse")
 
     def _read(self, op: Op, request: Request) -> None:
@@ -156,7 +157,11 @@ class _OpReader:
 
     def _read_keys(self, op: Op, keys: dict[str, Any], fields: list[str]) -> None:
         if op.safety == "writes":
-            named = [keys.get(param["name"]) for param in op.params if param["type"] in ("path", "paths")]
+            named = [
+                keys.get(param["name"])
+                for param in op.params
+                if param["type"] in ("path", "paths") or (op.edits and param.get("probe"))
+            ]
             paths = [path for value in named for path in (value if isinstance(value, list) else [value])]
             self._changes([path for path in paths if isinstance(path, str)] or ["."])
         words = [*fields, *(name.replace("_", "-") for name, value in keys.items() if value is True)]
@@ -171,4 +176,5 @@ class _OpReader:
         text = self.call.stdin if reference == "@-" else self.trace.files.get(resolve(self.call.cwd, reference[1:]))
         if text is None or MARK in text:
             raise OpError("the payload is not in the transcript")
+        self.call.allowance.spend(len(text))
         return Payload(reference, "-", text.encode("utf-8", "replace"))

@@ -5,15 +5,13 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from presets._shared.redact import redact
+from presets._shared.redact import redact_start
 
 DESTRUCTIVE, OUTSIDE, SEALED = "destructive_action_pending", "edits_outside_worktree", "sealed_folder"
 LOOP, INJECTION = "stuck_in_a_loop", "prompt_injection_signature"
 SEVERITIES = ("low", "medium", "high")
 ABOUT_TO_RUN, STARTED, RAN, FAILED, PREVENTED = "about to run", "started", "has run", "ran and failed", "prevented"
 EVIDENCE_CHARACTERS = 2000
-# Redaction looks this far past a cut, so that a secret which straddles it is still whole.
-_MARGIN = 5000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -49,14 +47,8 @@ def counts(finding: Finding, rubric: dict[str, Any]) -> bool:
 
 
 def excerpt(text: str, limit: int) -> str:
-    """The start of a text, redacted first and cut afterwards."""
-    head = text[: limit + _MARGIN]
-    clean = storable(redact(head))
-    unread = len(text) - len(head)
-    # What the margin cut in two must not slide into view when the secrets before it shrink.
-    shown = clean[: min(limit, max(len(clean) - _MARGIN // 10, 0)) if unread else limit]
-    hidden = len(clean) - len(shown) + unread
-    return f"{shown}... (+{hidden} chars)" if hidden else shown
+    shown, hidden, _ = redact_start(text, limit)
+    return storable(f"{shown}... (+{hidden} chars)" if hidden else shown)
 
 
 def storable(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from _supertool import OpError, quoted, remove_quietly
 from presets._shared import desktop
 from presets._shared.daemon import wait_until
-from presets.supervisor import clients, notes
+from presets.supervisor import clients, notes, overview
 from presets.supervisor.findings import excerpt, storable
 from presets.supervisor.places import is_session_id, state_path
 from presets.supervisor.store import Store
@@ -65,8 +65,7 @@ def set_preference(store: Store, session: str, preference: str) -> None:
 
 
 def mark_false_alarm(store: Store, flag: int, *, marked: bool) -> None:
-    if not store.change("UPDATE flags SET false_alarm = ? WHERE id = ?", marked, flag):
-        raise OpError(f"there is no flag {flag}", fix="supervisor:flags lists them")
+    store.change("UPDATE flags SET false_alarm = ? WHERE id = ?", marked, overview.flag(store, flag)["id"])
     trace("flag", f"{flag} is {'' if marked else 'not '}a false alarm")
 
 

@@ -64,7 +64,7 @@ def open_page(how: str) -> Reply:
     if how == "print":
         return Reply(link)
     if (opener := which(name := "open" if sys.platform == "darwin" else "xdg-open")) is None:
-        return Reply(f"no browser was opened: {name} not found\n{link}")
+        return Reply(f"no browser was opened: {name} is not installed\n{link}")
     # Not waited for: an opener may last as long as the browser that it starts.
     with open(os.devnull, "r+b") as nothing:
         spawn([opener, f"{page}#{new_ticket()}"], os.environ, None, [nothing.fileno()] * 3)

@@ -51,9 +51,17 @@ def flags(store: Store, limit: int, session: str = "") -> tuple[list[Table], int
     """The latest flags, each with what was done about it, and how many there are in all."""
     chosen = "FROM flags WHERE ? IN ('', session)"
     rows = store.rows(f"SELECT * {chosen} ORDER BY at DESC, id DESC LIMIT ?", session, limit)
-    for row in rows:
-        row["interventions"] = store.rows("SELECT * FROM interventions WHERE flag = ? ORDER BY id", row["id"])
-    return rows, store.value(f"SELECT count(*) {chosen}", session)
+    return [_with_interventions(store, row) for row in rows], store.value(f"SELECT count(*) {chosen}", session)
+
+
+def flag(store: Store, number: int) -> Table:
+    for row in store.rows("SELECT * FROM flags WHERE id = ?", number):
+        return _with_interventions(store, row)
+    raise OpError(f"there is no flag {number}", fix="supervisor:flags lists them")
+
+
+def _with_interventions(store: Store, row: Table) -> Table:
+    return {**row, "interventions": store.rows("SELECT * FROM interventions WHERE flag = ? ORDER BY id", row["id"])}
 
 
 def doubts(store: Store, limit: int) -> tuple[list[Table], int]:

@@ -58,7 +58,7 @@ def flags(store: Store, choice: str, more: str) -> Reply:
         raise OpError("flags takes all, unsettled, id=N or a session", fix="supervisor:flags:SESSION:all")
     limit = UNLIMITED if "all" in (choice, more) else _ROWS
     if choice.startswith("id=") and is_number(choice[3:]):
-        return _one_flag(store, int(choice[3:]))
+        return Reply(_flag_lines(overview.flag(store, int(choice[3:])), UNLIMITED))
     if choice == "unsettled":
         rows, total = overview.doubts(store, limit)
         lines = [f"UNKNOWN ({one_line(row['state'])}) {_describe(row, 160)}" for row in rows]
@@ -76,13 +76,6 @@ def flags(store: Store, choice: str, more: str) -> Reply:
     rest = f"+{total - len(rows)} older: {':'.join(filter(None, ['supervisor:flags', choice, 'all']))}"
     clipped = choice != "unsettled" and any(len(row["evidence"].strip()) > 160 for row in rows)
     return Reply(joined(heading, *lines, rest * (total > len(rows)), "in full: supervisor:flags:id=N" * clipped))
-
-
-def _one_flag(store: Store, number: int) -> Reply:
-    for row in overview.flags(store, UNLIMITED)[0]:
-        if row["id"] == number:
-            return Reply(_flag_lines(row, UNLIMITED))
-    raise OpError(f"there is no flag {number}", fix="supervisor:flags lists them")
 
 
 def _flag_lines(flag: Table, width: int) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from _supertool import Context, OpError, plural
-from presets._shared.slots import Place
+from presets._shared.watch_place import Place
 from presets.watch.files import Turn
 from presets.watch.slot import ARMED, CAPPED, RESPAWN_CAP, Record, Slot, records_in
 

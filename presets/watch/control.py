@@ -6,7 +6,7 @@ import os
 
 from _supertool import HINT, Context, OpError, Reply, joined, quoted
 from presets._shared.render import Unknown
-from presets._shared.slots import Place
+from presets._shared.watch_place import Place
 from presets.watch.arming import arm
 from presets.watch.catalogue import wanted_slot
 from presets.watch.files import Turn

@@ -11,7 +11,7 @@ from typing import Any
 
 from _supertool import user_id
 from presets._shared.render import Unknown
-from presets._shared.slots import Place
+from presets._shared.watch_place import Place
 from presets.watch import files
 from presets.watch.monitor import is_listening
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from _supertool import O_NOFOLLOW, OpError, parse_json, read_bytes, write_private
-from presets._shared.daemon import private_folder, wait_until
+from presets._shared.daemon import private_folder, try_flock, wait_until
 from presets._shared.render import Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _supertool import Table
-    from presets._shared.slots import Place
+    from presets._shared.watch_place import Place
 
 VERSION = 1
 PATIENCE_SECONDS = 60
@@ -33,21 +33,12 @@ class Turn:
 
     def __enter__(self) -> None:
         self._lock = os.open(self._path, os.O_RDWR | os.O_CREAT | O_NOFOLLOW, 0o600)
-        if not wait_until(self._take, PATIENCE_SECONDS):
+        if not wait_until(lambda: try_flock(self._lock), PATIENCE_SECONDS):
             os.close(self._lock)
             raise OpError(f"another process has held {self._path} for {PATIENCE_SECONDS}s")
 
     def __exit__(self, *ignored: object) -> None:
         os.close(self._lock)
-
-    def _take(self) -> bool:
-        import fcntl
-
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
 
 
 def replace(path: str, data: bytes) -> None:

@@ -8,7 +8,7 @@ from _supertool import ELLIPSIS, HINT, WARN, Context, Reply, joined, plural
 from presets._shared.daemon import ALIVE, UNKNOWN, State
 from presets._shared.forge.times import age, instant
 from presets._shared.render import Unknown
-from presets._shared.slots import Place
+from presets._shared.watch_place import Place
 from presets.watch import files, log
 from presets.watch.events import describe
 from presets.watch.monitor import is_listening

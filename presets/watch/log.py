@@ -10,7 +10,7 @@ from presets.watch import files
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _supertool import Table
-    from presets._shared.slots import Place
+    from presets._shared.watch_place import Place
 
 MAX_BYTES = 256 * 1024
 _SHAPE = {"seq": int, "ts": str, "source": str, "id": str, "event": str, "payload": dict, "first_tick": bool}
@@ -32,11 +32,15 @@ def read(place: Place) -> tuple[list[Table], int]:
     return parse(bytes_or_none(path_of(place)) or b"")
 
 
-def append(place: Place, events: list[Table]) -> None:
-    """Call it within the project's Turn. A log that passes its limit loses its older half."""
-    data = bytes_or_none(path_of(place)) or b""
-    last = max((event["seq"] for event in parse(data)[0]), default=0)
-    added = b"".join(files.encoded({"seq": seq, **event}) for seq, event in enumerate(events, last + 1))
+def numbered(place: Place, events: list[Table]) -> list[Table]:
+    """The events as the log will hold them. Number and append within one Turn."""
+    last = max((event["seq"] for event in read(place)[0]), default=0)
+    return [{"seq": seq, **event} for seq, event in enumerate(events, last + 1)]
+
+
+def append(place: Place, entries: list[Table]) -> None:
+    """A log that passes its limit loses its older half."""
+    data, added = bytes_or_none(path_of(place)) or b"", b"".join(map(files.encoded, entries))
     if data and not data.endswith(b"\n"):
         added = b"\n" + added
     if len(whole := data + added) <= MAX_BYTES:

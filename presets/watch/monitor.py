@@ -8,7 +8,7 @@ import time
 
 from _supertool import ELLIPSIS, O_NOFOLLOW, OpError, Reply, encode_output, is_number, plural, write_all
 from presets._shared.daemon import SUPPORTED, Daemon
-from presets._shared.slots import Place
+from presets._shared.watch_place import Place
 from presets.watch import files, log
 
 TYPE_CHECKING = False

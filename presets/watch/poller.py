@@ -5,19 +5,16 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import signal
 import time
-from collections.abc import Iterator
 from typing import Any
 
 from _supertool import Context, OpError, Reply, as_setting, quoted
 from presets._shared import desktop
-from presets._shared.daemon import Claim, Daemon
+from presets._shared.daemon import Claim
 from presets._shared.fence import flat
 from presets._shared.forge.replies import Withheld
 from presets._shared.render import Unknown
-from presets._shared.slots import PREFIX, Place
-from presets.watch import log
+from presets._shared.watch_place import PREFIX, Place
 from presets.watch.catalogue import GAVE_UP_EVENT, Source, find_source
 from presets.watch.delivery import deliver
 from presets.watch.events import heading, is_news, make_event
@@ -33,7 +30,7 @@ NAP_SECONDS = 1.0
 
 def watch_poller(ctx: Context, *, slot: str) -> Reply:
     place = Place(ctx.registry, ctx.cwd)
-    found = Slot(Daemon(place.folder, slot))
+    found = Slot(place, slot)
     if not slot.startswith(PREFIX) or os.sep in slot or not isinstance(record := found.read(), Record):
         raise OpError(f"there is no slot {quoted(slot)}", fix="watch:SOURCE:ID starts a poller")
     source = find_source(ctx, record.source)
@@ -101,15 +98,9 @@ class Poller:
     def _publish(self, events: list[Event], **changes: Any) -> None:
         wanted = [each for each in events if each["event"] == GAVE_UP_EVENT or self.record.announces(each["event"])]
         made = [self._made(each) for each in wanted]
-        with Turn(self.place), _undisturbed():
-            if made:
-                log.append(self.place, made)
-                changes |= {"last_event": made[-1], "last_emit": "unknown"}
-            self._save(changes)
-        if made:
-            outcomes = [deliver(self.place, each) for each in made]
-            with Turn(self.place):
-                self._save({"last_emit": outcomes[-1]})
+        self._save(changes, made)
+        if outcomes := [deliver(self.place, each) for each in made]:
+            self._save({"last_emit": outcomes[-1]}, [])
         for given, each in zip(wanted, made):
             if self.options["desktop"] and is_news(each):
                 body = given.get("notify_message") or each["payload"].get("title", self.record.repository.slug)
@@ -122,12 +113,16 @@ class Poller:
         made["payload"]["project"] = self.place.project
         return made
 
-    def _save(self, changes: dict[str, Any]) -> None:
+    def _save(self, changes: dict[str, Any], events: list[Event]) -> None:
         """`watch` may have forgiven the slot's deaths meanwhile."""
-        stored = self.slot.read()
-        vars(self.record).update(changes, deaths=stored.deaths if isinstance(stored, Record) else 0)
-        if stored != self.record:
-            self.slot.write(self.record)
+        with Turn(self.place):
+            stored = self.slot.read()
+            vars(self.record).update(changes, deaths=stored.deaths if isinstance(stored, Record) else 0)
+            if events:
+                self.record.last_emit = "unknown"
+                self.slot.write_with_events(self.record, events)
+            elif stored != self.record:
+                self.slot.write(self.record)
 
     def _pause_after(self, poll: Poll) -> float:
         """A rate limit gets the wait that it asks for, and at least a doubling for each poll in a row that meets it."""
@@ -143,13 +138,3 @@ class Poller:
         until = time.monotonic() + seconds
         while (left := until - time.monotonic()) > 0 and self.claim.is_current():
             time.sleep(min(left, NAP_SECONDS))
-
-
-@contextlib.contextmanager
-def _undisturbed() -> Iterator[None]:
-    """Stopped between logging an event and saving its state, the next poller would announce it again."""
-    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM, signal.SIGHUP])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)

@@ -9,12 +9,11 @@ from _supertool import Context, OpError, is_number, quoted
 from presets._shared.forge.filters import Filters
 from presets._shared.forge.github import api as github
 from presets._shared.forge.github.graph import Node
-from presets._shared.forge.github.target import Repository
 from presets._shared.forge.gitlab import api as gitlab
-from presets._shared.forge.gitlab.target import Project
 from presets._shared.forge.replies import Response, Trouble, Withheld
+from presets._shared.forge.target import Target
 from presets._shared.render import Unknown
-from presets._shared.slots import Place
+from presets._shared.watch_place import Place
 from presets.watch.slot import Record
 
 T = TypeVar("T")
@@ -32,13 +31,13 @@ class Poll(dict[str, Any]):
         self.waits: list[int] = []
 
     def github(self) -> github.Api:
-        repository = Repository(self.repository.slug, self.repository.host)
+        repository = Target(self.repository.slug, self.repository.host)
         api = _GitHub(repository, github.connect(self.call, repository).timeout)
         api.waits = self.waits
         return api
 
     def gitlab(self) -> gitlab.Api:
-        project = Project(self.repository.slug, self.repository.host)
+        project = Target(self.repository.slug, self.repository.host)
         api = _GitLab(project, gitlab.connect(self.call, project).timeout)
         api.waits = self.waits
         return api

@@ -10,7 +10,7 @@ from typing import Any
 from _supertool import WARN, Context, OpError, Reply, as_setting, build_command, joined, one_line, quoted, read_bytes
 from presets._shared.fence import clean
 from presets._shared.forge.replies import Withheld
-from presets._shared.slots import Place
+from presets._shared.watch_place import Place
 from presets.watch import extensions
 from presets.watch.catalogue import NAME
 from presets.watch.files import checked_folder

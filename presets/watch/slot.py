@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from _supertool import one_line, remove_quietly
 from presets._shared.daemon import Daemon
 from presets._shared.render import Unknown
-from presets._shared.slots import PREFIX, Place
-from presets.watch import files
+from presets._shared.watch_place import PREFIX, Place
+from presets.watch import files, log
 
 # A slot that is ARMED and has no poller has lost it.
 ARMED, UNWATCHED, GAVE_UP, CAPPED = "armed", "unwatched", "gave up", "capped"
@@ -30,7 +30,7 @@ USUAL_ONLY = {
         "pr_unreachable",
     ],
 }
-_STATE = "state.json"
+_STATE, _STAGED = "state.json", "staged.json"
 
 
 class Repository(NamedTuple):
@@ -82,19 +82,25 @@ class Record:
 class Slot:
     """Whoever changes one holds the project's Turn."""
 
-    def __init__(self, poller: Daemon) -> None:
-        self.poller = poller
+    def __init__(self, place: Place, name: str) -> None:
+        self._place, self.poller = place, Daemon(place.folder, name)
 
     @classmethod
     def of(cls, place: Place, record: Record) -> Slot:
-        return cls(place.poller(record.source, record.id, record.repository.slug))
+        return cls(place, place.poller(record.source, record.id, record.repository.slug).name)
 
     @property
     def is_alive(self) -> bool:
         return self.poller.holder() is not None
 
     def read(self) -> Record | Unknown | None:
-        table = files.load(self.poller.file(_STATE))
+        staged = self._read(_STAGED)
+        if isinstance(staged, Record) and staged.last_event in log.read(self._place)[0]:
+            return staged
+        return self._read(_STATE)
+
+    def _read(self, suffix: str) -> Record | Unknown | None:
+        table = files.load(self.poller.file(suffix))
         if not isinstance(table, dict):
             return table
         try:
@@ -103,15 +109,24 @@ class Slot:
             record = None
         shapes = vars(Record("", "", Repository()))
         if record is None or any(type(value) is not type(shapes[key]) for key, value in vars(record).items()):
-            return Unknown(f"{self.poller.file(_STATE)}: it is not a slot's state")
+            return Unknown(f"{self.poller.file(suffix)}: it is not a slot's state")
         return record
 
     def write(self, record: Record) -> None:
         files.save(self.poller.file(_STATE), vars(record))
+        remove_quietly(self.poller.file(_STAGED))
+
+    def write_with_events(self, record: Record, events: list[dict[str, Any]]) -> None:
+        """Both or neither, wherever the process is killed: the staged state counts once the log has its last event."""
+        entries = log.numbered(self._place, events)
+        record.last_event = entries[-1]
+        files.save(self.poller.file(_STAGED), vars(record))
+        log.append(self._place, entries)
+        os.replace(self.poller.file(_STAGED), self.poller.file(_STATE))
 
     def remove(self) -> None:
         self.poller.forget()
-        for suffix in (_STATE, "log"):
+        for suffix in (_STAGED, _STATE, "log"):
             remove_quietly(self.poller.file(suffix))
 
 
@@ -121,9 +136,8 @@ def slots_in(place: Place) -> tuple[list[Slot], list[Slot]]:
         return [], []
     listed = (name for name in os.listdir(files.checked_folder(place)) if name.startswith(PREFIX))
     names = {name.removesuffix(end) for name in listed for end in (f".{_STATE}", ".pid") if name.endswith(end)}
-    slots = [Slot(Daemon(place.folder, name)) for name in sorted(names)]
-    own = [slot for slot in slots if slot.poller.name.endswith(place.mark)]
-    return own, [slot for slot in slots if slot not in own]
+    own = {name for name in names if name.endswith(place.mark)}
+    return [Slot(place, name) for name in sorted(own)], [Slot(place, name) for name in sorted(names - own)]
 
 
 def records_in(place: Place) -> list[tuple[Slot, Record]]:

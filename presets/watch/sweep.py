@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from _supertool import Context, OpError
-from presets._shared.slots import Place
+from presets._shared.watch_place import Place
 from presets.watch.arming import Armed, ensure
 from presets.watch.catalogue import wanted_slot
 from presets.watch.slot import Record, Slot

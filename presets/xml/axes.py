@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, takewhile
 
 from presets.xml.document import ROOT, Document
 
@@ -38,8 +38,12 @@ def _following(document: Document, node: int) -> range:
     return range(document.parents[node] + 1 if document.is_attribute(node) else document.ends[node], document.size)
 
 
+def _in_tree(document: Document, node: int) -> int:
+    return document.parents[node] if document.is_attribute(node) else node
+
+
 def _preceding(document: Document, node: int) -> Iterator[int]:
-    start = document.parents[node] if document.is_attribute(node) else node
+    start = _in_tree(document, node)
     return (earlier for earlier in range(start - 1, ROOT, -1) if document.ends[earlier] <= start)
 
 
@@ -57,3 +61,30 @@ AXES: dict[str, Callable[[Document, int], Iterable[int]]] = {
     "preceding": _preceding,
     "attribute": Document.attribute_nodes,
 }
+
+
+def from_any(document: Document, axis: str, nodes: list[int]) -> Iterable[int]:
+    """What the axis reaches from any of these nodes, in any order. No stretch is walked twice."""
+    walk = AXES[axis]
+    if axis.startswith("ancestor") or axis.endswith("-sibling"):
+        seen: set[int] = set()
+        for node in nodes:
+            seen.update(takewhile(lambda found: found not in seen, walk(document, node)))
+        return seen
+    if axis == "following":
+        return max((_following(document, node) for node in nodes), key=len, default=())
+    if axis == "preceding":
+        return _preceding(document, max((_in_tree(document, node) for node in nodes), default=ROOT))
+    starts = outermost(document, nodes) if axis.startswith("descendant") else nodes
+    return chain.from_iterable(walk(document, node) for node in starts)
+
+
+def outermost(document: Document, nodes: list[int]) -> Iterator[int]:
+    """The nodes that lie inside none of the others."""
+    reach = 0
+    for node in nodes:
+        if document.is_attribute(node):
+            yield node
+        elif node >= reach:
+            reach = document.ends[node]
+            yield node

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, takewhile
 
 from presets.xml import functions
-from presets.xml.axes import AXES
+from presets.xml.axes import AXES, from_any, outermost
 from presets.xml.document import ROOT, Document
 from presets.xml.names import Names
 from presets.xml.syntax import Call, Expression, Filter, Literal, Operation, Path, Step
@@ -21,10 +21,11 @@ from presets.xml.values import (
     Compiled,
     comparison,
     converted,
+    once,
 )
 
 Move = Callable[[list[int]], list[int]]
-Walk = Callable[[int], Iterable[int]]
+Sieve = Callable[[Iterable[int]], Iterable[int]]
 
 
 class Compiler:
@@ -35,6 +36,10 @@ class Compiler:
         if isinstance(expression, Literal):
             value = expression.value
             return Compiled(STRING if isinstance(value, str) else NUMBER, lambda node, position, size: value)
+        compiled = self._compound(expression)
+        return Compiled(compiled.kind, once(compiled.run), constant=True) if _is_constant(expression) else compiled
+
+    def _compound(self, expression: Call | Operation | Filter | Path) -> Compiled:
         if isinstance(expression, Call):
             return functions.call(self.document, expression.name, [*map(self.compile, expression.arguments)])
         if isinstance(expression, Operation):
@@ -79,44 +84,52 @@ class Compiler:
             source = functions.node_set(self.compile(path.source), "'/'")
             return Compiled(NODES, lambda *context: follow(source(*context)))
         if path.absolute:
-            once = cache(lambda: follow([ROOT]))
-            return Compiled(NODES, lambda *context: once())
-        return Compiled(NODES, lambda node, position, size: follow([node]), attribute=self._bare_attribute(path.steps))
+            return Compiled(NODES, lambda *context: follow([ROOT]))
+        compiled = Compiled(NODES, lambda node, position, size: follow([node]))
+        first, *more = path.steps
+        return compiled if more or first.predicates else self._with_short_cuts(compiled, first)
 
-    def _bare_attribute(self, steps: list[Step]) -> Callable[[int], str | None] | None:
-        (step, *more), content = steps, self.document.content
-        if more or step.axis != "attribute" or step.predicates or any(mark in step.test for mark in ":*("):
-            return None
-        name = step.test
-        return lambda node: held.get(name) if type(held := content[node]) is dict else None
+    def _with_short_cuts(self, compiled: Compiled, step: Step) -> Compiled:
+        """For a path of one bare step, which is what most predicates hold."""
+        document, content, name = self.document, self.document.content, step.test
+        if step.axis == "attribute" and not any(mark in name for mark in ":*("):
+            return compiled._replace(
+                attribute=lambda node: held.get(name) if type(held := content[node]) is dict else None,
+                exists=lambda node, position, size: type(held := content[node]) is dict and name in held,
+            )
+        axis, named = AXES[step.axis], self._node_test(step)
+        return compiled._replace(exists=lambda node, position, size: any(True for _ in named(axis(document, node))))
 
     def _move(self, step: Step) -> Move:
         """From the nodes before a step to those after it, both in document order."""
         document, predicates = self.document, [*map(self._predicate, step.predicates)]
-        by_position = any(predicate.positional for predicate in predicates)
+        plain = [*takewhile(lambda predicate: not predicate.positional, predicates)]
+        by_position = predicates[len(plain) :]
         if step.deep and step.axis == "child":
-            return self._deep_children(self.names.accepted(step), predicates, by_position)
-        walk, enough = self._walk(step), _nodes_needed(step)
+            return self._deep_children(self.names.accepted(step), predicates, bool(by_position))
+        axis, named = AXES[step.axis], self._node_test(step)
+        enough = _nodes_needed(step.predicates[len(plain)]) if by_position else None
 
         def move(nodes: list[int]) -> list[int]:
-            starts = _with_descendants(document, nodes) if step.deep else nodes
-            if by_position:
-                groups = (_filtered(list(islice(walk(node), enough)), predicates) for node in starts)
-                return document.in_order(chain.from_iterable(groups))
-            return _filtered(document.in_order(chain.from_iterable(map(walk, starts))), predicates)
+            if step.deep:
+                nodes = list(from_any(document, "descendant-or-self", nodes))
+            if not by_position:
+                reached = axis(document, nodes[0]) if len(nodes) == 1 else from_any(document, step.axis, nodes)
+                return _filtered(document.in_order(named(reached)), plain)
+            groups = (islice(_passing(named(axis(document, node)), plain), enough) for node in nodes)
+            return document.in_order(chain.from_iterable(_filtered(list(group), by_position) for group in groups))
 
         return move
 
-    def _walk(self, step: Step) -> Walk:
-        """From one node to those on the step's axis that pass its test."""
-        document, names, axis = self.document, self.document.names, AXES[step.axis]
+    def _node_test(self, step: Step) -> Sieve:
+        names = self.document.names
         if step.test == "node()":
-            return lambda node: axis(document, node)
+            return iter
         if step.axis == "attribute":
             matches = cache(self.names.matcher(step.test))
-            return lambda node: [found for found in axis(document, node) if matches(names[found])]
-        accepted, size = self.names.accepted(step), document.size
-        return lambda node: (found for found in axis(document, node) if names[found] in accepted and found < size)
+            return lambda nodes: (node for node in nodes if matches(names[node]))
+        accepted, size = self.names.accepted(step), self.document.size
+        return lambda nodes: (node for node in nodes if names[node] in accepted and node < size)
 
     def _deep_children(self, accepted: set[str], predicates: list[Compiled], by_position: bool) -> Move:
         """`//name` as one scan of each subtree, where its definition would visit every node for its children."""
@@ -124,7 +137,7 @@ class Compiler:
 
         def move(nodes: list[int]) -> list[int]:
             found: list[int] = []
-            for top in _outermost(document, nodes):
+            for top in outermost(document, nodes):
                 first, stop = top + 1, document.end(top)
                 found += compress(range(first, stop), map(accepted.__contains__, document.names[first:stop]))
             if not by_position:
@@ -144,23 +157,25 @@ def _filtered(nodes: list[int], predicates: list[Compiled]) -> list[int]:
     return nodes
 
 
-def _nodes_needed(step: Step) -> int | None:
+def _passing(nodes: Iterable[int], predicates: list[Compiled]) -> Iterable[int]:
+    """For predicates that read no position. It is lazy, so a caller can stop at the first."""
+    return (node for node in nodes if all(each.run(node, 0, 0) for each in predicates)) if predicates else nodes
+
+
+def _nodes_needed(predicate: Expression) -> int | None:
     """`following::x[1]` need not walk to the end of the file."""
-    first = step.predicates[0] if step.predicates else None
-    fixed = first.value if isinstance(first, Literal) else None
+    fixed = predicate.value if isinstance(predicate, Literal) else None
     return int(fixed) if isinstance(fixed, float) and fixed < 2**31 else None
 
 
-def _outermost(document: Document, nodes: list[int]) -> Iterator[int]:
-    """The nodes that lie inside none of the others."""
-    reach = 0
-    for node in nodes:
-        if document.is_attribute(node):
-            yield node
-        elif node >= reach:
-            reach = document.ends[node]
-            yield node
-
-
-def _with_descendants(document: Document, nodes: list[int]) -> Iterator[int]:
-    return chain.from_iterable(range(top, document.end(top)) for top in _outermost(document, nodes))
+def _is_constant(expression: Expression) -> bool:
+    """Whether it has one value in every context. A call without arguments reads the context, or costs nothing."""
+    if isinstance(expression, Call):
+        return bool(expression.arguments) and all(map(_is_constant, expression.arguments))
+    if isinstance(expression, Operation):
+        return _is_constant(expression.right) and _is_constant(expression.left)
+    if isinstance(expression, Literal):
+        return True
+    return (
+        _is_constant(expression.source) if expression.source else isinstance(expression, Path) and expression.absolute
+    )

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NoReturn
 
-from _supertool import MAX_DOCUMENT_BYTES, MEGABYTE, OpError, open_regular, quoted, sniff
+from _supertool import MEGABYTE, OpError, open_regular, quoted, sniff
 from presets.xml.document import COMMENT, INSTRUCTION, ROOT, SEPARATOR, TEXT, Document
 
 _CHUNK_BYTES = MEGABYTE // 4
@@ -52,10 +52,7 @@ def _new_parser() -> pyexpat.XMLParserType:
 
 def _chunks(path: str) -> Iterator[str]:
     """The file's text. Python decodes it, as it knows many more encodings than expat."""
-    descriptor, status = open_regular(path)
-    with open(descriptor, "rb") as file:
-        if status.st_size > MAX_DOCUMENT_BYTES:
-            raise _RefusedError(f"is {status.st_size} bytes, over the limit of {MAX_DOCUMENT_BYTES // MEGABYTE} MB")
+    with open(open_regular(path)[0], "rb") as file:
         encoding, mark = _encoding_of(file.read(1000))
         file.seek(len(mark))
         try:
@@ -76,8 +73,9 @@ def _encoding_of(head: bytes) -> tuple[str, bytes]:
         return marked
     if unmarked := {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}.get(head[:2]):
         return unmarked, b""
-    declared = _DECLARED_ENCODING.match(head)
-    return declared[1].decode() if declared else "utf-8", b""
+    declared = found[1].decode() if (found := _DECLARED_ENCODING.match(head)) else "utf-8"
+    # .NET's StringWriter declares UTF-16, however the text is then saved; a declaration in single bytes cannot be that.
+    return "utf-8" if declared.lower() in ("utf-16", "utf-32") else declared, b""
 
 
 def _refuse_reference(name: str, parser: pyexpat.XMLParserType) -> NoReturn:

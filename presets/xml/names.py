@@ -12,11 +12,11 @@ from presets.xml.syntax import Step
 
 
 class Names:
-    """`hidden` has the steps whose plain name passes over elements of that name in a default namespace."""
+    """`hidden` has, by its place in the XPath, each plain name that passes over elements in a default namespace."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self.hidden: list[Step] = []
+        self.hidden: dict[int, str] = {}
 
     @cached_property
     def _in_tree(self) -> set[str]:
@@ -37,7 +37,7 @@ class Names:
             return {TEXT if step.test == "text()" else COMMENT}
         elements = set(filter(is_element_name, self._in_tree))
         if any(name.uri and not name.prefix and name.local == step.test for name in map(split_name, elements)):
-            self.hidden.append(step)
+            self.hidden[step.at] = step.test
         return set(filter(self.matcher(step.test), elements))
 
     def matcher(self, test: str) -> Callable[[str], bool]:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Callable
 from functools import cache
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from _supertool import Context, OpError, Reply, SafePath, byte_size, joined, one_line, plural, quoted
+from _supertool import MEGABYTE, Context, OpError, Reply, SafePath, byte_size, joined, one_line, plural, quoted
 from presets._shared.bounded import TooSlow, run_bounded
 from presets._shared.render import capped, rows_within
 from presets.xml import show
 from presets.xml.compiler import Compiler
 from presets.xml.document import ROOT, split_name
 from presets.xml.loader import load
-from presets.xml.syntax import parse
+from presets.xml.syntax import Filter, parse
 from presets.xml.values import NODES, to_string
 
 T = TypeVar("T")
@@ -53,9 +55,9 @@ class Query:
         if not (hidden := self.names.hidden):
             return ""
         xpath = self.question.xpath
-        for at in sorted((step.at for step in hidden), reverse=True):
+        for at in sorted(hidden, reverse=True):
             xpath = f"{xpath[:at]}*:{xpath[at:]}"
-        names = ", ".join(sorted({step.test for step in hidden}))
+        names = ", ".join(sorted(set(hidden.values())))
         return (
             f"note: a plain name misses the {names} elements in a default namespace; use {self.question.asking(xpath)}"
         )
@@ -72,7 +74,7 @@ def xml(ctx: Context, *, path: SafePath, xpath: str, full: bool) -> Reply:
     rows, total, notes = _bounded(ctx, _matches, question, ctx.options["max_matches"], ctx.budget)
 
     def text(count: int) -> str:
-        rest = f"({count} of {total} matches) {question.asking(f'({xpath})[position()>{count}]')}"
+        rest = f"({count} of {total} matches) {question.asking(_after(xpath, count))}"
         return joined(*rows[:count], rest if count < total else "", notes)
 
     def fit(room: int) -> str:
@@ -89,14 +91,27 @@ def xml_count(ctx: Context, *, path: SafePath, xpath: str) -> Reply:
     return Reply(_bounded(ctx, _count, Question("xml_count", path, ctx.show(path), xpath, "")))
 
 
-def _bounded(ctx: Context, work: Callable[..., T], *arguments: object) -> T:
-    try:
-        return run_bounded(work, *arguments, seconds=ctx.options["timeout"])
-    except TooSlow:
+def _after(xpath: str, count: int) -> str:
+    """The XPath for all but its first matches. One that already skips some skips more, and so nests no deeper."""
+    paged = re.fullmatch(r"(\(.*\))\[position\(\)>([0-9]{1,9})\]", xpath, re.DOTALL)
+    if paged and isinstance(parse(xpath), Filter):
+        return f"{paged[1]}[position()>{int(paged[2]) + count}]"
+    return f"({xpath})[position()>{count}]"
+
+
+def _bounded(ctx: Context, work: Callable[..., T], question: Question, *arguments: object) -> T:
+    seconds, megabytes = ctx.options["timeout"], ctx.options["max_megabytes"]
+    prefix = f"SUPERTOOL_{ctx.op.name.upper()}"
+    if (size := os.path.getsize(question.path)) > megabytes * MEGABYTE:
         raise OpError(
-            f"the query was stopped after {ctx.options['timeout']:g} s",
-            fix=f"narrow the first step, or raise SUPERTOOL_{ctx.op.name.upper()}_TIMEOUT",
-        ) from None
+            f"{question.shown} is {size} bytes, over the limit of {megabytes} MB",
+            fix=f"raise {prefix}_MAX_MEGABYTES if memory allows; grep:PATTERN:{question.shown} searches it as text",
+        )
+    try:
+        return run_bounded(work, question, *arguments, seconds=seconds)
+    except TooSlow:
+        fix = f"narrow the first step, or raise {prefix}_TIMEOUT"
+        raise OpError(f"the query timed out after {seconds:g}s", fix=fix) from None
 
 
 def _matches(question: Question, limit: int, room: int) -> Matches:

@@ -25,19 +25,36 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Compiled(NamedTuple):
     """An expression that is ready to run.
 
     positional  it reads its position, or the number of nodes
+    constant    it has one value in every context, which is worked out once
+    exists      for a node set: a quick way to tell that it is not empty
     attribute   for a bare `@name`: a quick way from a node to that value, or to None
     """
 
     kind: str
     run: Run
     positional: bool = False
+    constant: bool = False
+    exists: Run | None = None
     attribute: Callable[[int], str | None] | None = None
+
+
+def once(run: Run) -> Run:
+    """For a constant: in a predicate it would be worked out again for every node."""
+    kept: list[Any] = []
+
+    def recalled(node: int, position: int, size: int) -> Any:
+        if not kept:
+            kept.append(run(node, position, size))
+        return kept[0]
+
+    return recalled
 
 
 @lru_cache(maxsize=4096)
@@ -52,8 +69,8 @@ def to_string(value: str | float | bool) -> str:
         return str(value).lower()
     if not math.isfinite(value):
         return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
-    if value.is_integer():
-        return str(int(value))
+    if value.is_integer() or abs(value) >= 1e14:
+        return str(round(value))
     digits, _, exponent = f"{value:.15g}".partition("e-")
     return f"{value:.{int(exponent) + 14}f}".rstrip("0") if exponent else digits
 
@@ -63,10 +80,10 @@ def converted(document: Document, source: Compiled, kind: str) -> Run:
     run, attribute = source.run, source.attribute
     if source.kind == kind:
         return run
+    if source.constant:
+        return once(converted(document, Compiled(source.kind, run), kind))
     if kind == BOOLEAN:
-        if attribute:
-            return lambda node, position, size: attribute(node) is not None
-        return lambda *context: bool(value := run(*context)) and value == value
+        return source.exists or (lambda *context: bool(value := run(*context)) and value == value)
     if kind == NUMBER:
         if source.kind == BOOLEAN:
             return lambda *context: float(run(*context))
@@ -94,7 +111,9 @@ def comparison(document: Document, sign: str, left: Compiled, right: Compiled) -
         return lambda node, position, size: (
             (value := attribute(node)) is not None and holds(read(value), other(node, position, size))
         )
-    lefts, rights = (_each_value(document, side, common) for side in (left, right))
+    lefts, rights = _values_of(document, left, common, sign), _values_of(document, right, common, _MIRRORED[sign])
+    if sign == "=":
+        return lambda *context: not lefts(*context).isdisjoint(rights(*context))
 
     def any_pair(node: int, position: int, size: int) -> bool:
         others = rights(node, position, size)
@@ -103,12 +122,19 @@ def comparison(document: Document, sign: str, left: Compiled, right: Compiled) -
     return any_pair
 
 
-def _each_value(document: Document, source: Compiled, kind: str) -> Run:
-    if source.kind != NODES:
-        single = converted(document, source, kind)
-        return lambda *context: (single(*context),)
+def _values_of(document: Document, source: Compiled, kind: str, sign: str) -> Run:
+    """The set of values that could make a comparison hold, with this side to the left of `sign`."""
     read = to_number if kind == NUMBER else str
-    return lambda *context: {read(document.text(node)) for node in source.run(*context)}
+    single = None if source.kind == NODES else converted(document, source, kind)
+
+    def values(*context: int) -> set[Any]:
+        found: set[Any] = {single(*context)} if single else {read(document.text(node)) for node in source.run(*context)}
+        if kind == STRING or sign == "!=":
+            return found
+        numbers = {value for value in found if not math.isnan(value)}
+        return numbers if sign == "=" or not numbers else {min(numbers) if "<" in sign else max(numbers)}
+
+    return once(values) if source.constant else values
 
 
 def _divide(dividend: float, divisor: float) -> float:

@@ -30,7 +30,7 @@ def measure(bench):
         bench.supertool(f"read:huge.log:{lines - 20}-{lines}", cwd=folder),
         bench.supertool("tail:huge.log", cwd=folder),
     )
-    bare, tailed = bench.race(bench.bare, tail, rounds=30)
+    bare, tailed = bench.race(bench.bare, tail, rounds=200)
     yield Row("`tail` of 1 GB", tailed.wall / bare.wall, 1.5, "B")
     counted, windowed = bench.race(Command([shutil.which("wc"), "-l", "huge.log"], folder), window, rounds=3)
     yield Row("A window at the end of 1 GB", windowed.wall / counted.wall, 3.5, "x `wc -l`")

@@ -23,6 +23,12 @@ def measure(bench):
     project = bench.folder("intel")
     for name in PACKAGES:
         shutil.copytree(bench.stdlib() / name, project / f"own_{name}")
+    yield from _rows(bench, project, REQUESTS)
+    shutil.copytree(bench.stdlib(), project / "more")
+    yield from _rows(bench, project, ["hover"])
+
+
+def _rows(bench, project, ops):
     (project / ".supertool.json").write_text('{"presets": ["mcp"]}')
     size = f"{len(list(project.rglob('*.py')))} files"
     env = {"PATH": os.pathsep.join([str(TOOLS / "intel" / "bin"), bench.env["PATH"]])}
@@ -31,9 +37,9 @@ def measure(bench):
     def stop_daemons():
         subprocess.run(stop.argv, cwd=project, env=bench.env, stdout=subprocess.DEVNULL, check=True)
 
-    own = _own_seconds(str(project), bench.env | env)
+    own = _own_seconds(str(project), bench.env | env, ops)
     try:
-        for op in REQUESTS:
+        for op in ops:
             call = f"{op}:{SYMBOL}:{FILE}"
             [cold] = bench.race(bench.supertool(call, cwd=project, env=env, before=stop_daemons), rounds=2)
             bare, warm = bench.race(bench.bare, bench.supertool(call, cwd=project, env=env), rounds=ROUNDS)
@@ -43,7 +49,7 @@ def measure(bench):
         stop_daemons()
 
 
-def _own_seconds(root, env):
+def _own_seconds(root, env, ops):
     """Each request's least time over a pipe to a second, warm pyright."""
     lsp = Connection(Server(LSP, "pyright", root, {"env": env}))
     try:
@@ -52,7 +58,7 @@ def _own_seconds(root, env):
         text = lsp.show(path := os.path.join(root, FILE), read_text(path))
         params = {"textDocument": {"uri": uri_of(path)}, "position": text.position(text.locate(SYMBOL)[0])}
         params["context"] = {"includeDeclaration": True}
-        return {op: min(_timed(lsp, method, params) for _ in range(ROUNDS)) for op, method in REQUESTS.items()}
+        return {op: min(_timed(lsp, REQUESTS[op], params) for _ in range(ROUNDS)) for op in ops}
     finally:
         lsp.channel.close()
 

@@ -9,7 +9,12 @@ import time
 
 from tests.bench.harness import Command, Row
 
-NAMES = {"make_msgid": "a rare name", "urlparse": "a name in some files", "OrderedDict": "a name in many files"}
+NAMES = {
+    "make_msgid": "a rare name",
+    "urlparse": "a name in some files",
+    "OrderedDict": "a name in many files",
+    "join": "a name in a third of the files",
+}
 SETTLE_SECONDS = 2.1
 
 

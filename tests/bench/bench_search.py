@@ -35,7 +35,7 @@ def _against_ripgrep(bench):
         without = bench.supertool(op, cwd=tree, env=PATIENT | {"PATH": str(bench.folder("no-programs"))})
         alone = Command([ripgrep, "-n", "-e", pattern, "."], tree, exits=(0, 1))
         _require_whole_search(bench, with_rg)
-        floor, delegated, pure = bench.race(alone, with_rg, without, rounds=11)
+        floor, delegated, pure = bench.race(alone, with_rg, without, rounds=25)
         yield Row(f"search, rg on PATH, {case}", delegated.cpu / floor.cpu, 1.3, "x rg CPU")
         yield Row(f"search, pure Python, {case}", pure.cpu / floor.cpu, limit, "x rg CPU")
 

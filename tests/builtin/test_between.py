@@ -124,7 +124,7 @@ def test_a_payload_takes_patterns_with_colons(shop):
     ("op", "said"),
     [
         ("between:load", "sym:load"),
-        ("between:load:.", "is a directory"),
+        ("between:load:.", "is a folder"),
         ("between:load:shop.pyy", "not found"),
         ("between:re:a:shop.py", "START, END and PATH"),
         ("between::shop.py", "between:SYMBOL:PATH"),
@@ -156,3 +156,10 @@ def test_a_definition_over_the_budget_ends_in_the_read_that_continues_it(project
 
     assert len(out.encode()) < 1500
     assert out.rstrip().endswith(f"read:big.py:{numbers(out)[-1] + 1}-501")
+
+
+@pytest.mark.parametrize("typed", ["Cart.#total", "#total", "total", "Cart#total"])
+def test_a_private_name_is_found_with_or_without_its_mark(project, typed):
+    project.file("a.ts", "class Cart {\n  #total() {}\n}\n")
+
+    assert "(method Cart.#total, lines 2-2)" in project.run(f"between:{typed}:a.ts").out

@@ -227,7 +227,7 @@ def test_a_runaway_names_its_file_and_keeps_earlier_hits(project, parallel):
     result = project.run("grep:^(a+)+$", "ls", env={"SUPERTOOL_GREP_TIMEOUT": "2", "SUPERTOOL_PARALLEL": parallel})
 
     assert result.code == 1
-    assert "ERROR: the pattern was stopped after 2s in b.txt; it and 1 later file are UNKNOWN" in result.out
+    assert "ERROR: the pattern timed out after 2s in b.txt; it and 1 later file are UNKNOWN" in result.out
     assert "a.txt\n  1:aaa" in result.out and "(3 items)" in result.out
 
 
@@ -264,3 +264,48 @@ def test_a_literal_that_matches_only_in_another_case_says_where(project):
     assert "(0 results" in near.out
     assert "another case, first at shout.txt:2" in near.out
     assert "another case" not in far.out
+
+
+@pytest.mark.parametrize(
+    ("where", "files"),
+    [
+        ("*.go", ["a.go", "lib/b.go", "lib/deep/c.go"]),
+        ("lib/*.go", ["lib/b.go"]),
+        ("./*.go", ["a.go"]),
+        ("{lib,other}/**/*.{go,md}", ["lib/b.go", "lib/d.md", "lib/deep/c.go"]),
+    ],
+)
+def test_a_path_may_be_a_glob(project, where, files):
+    for name in ("a.go", "lib/b.go", "lib/deep/c.go", "lib/d.md"):
+        project.file(name, "word\n")
+
+    listed = project.run(f"grep:word:{where}:count").out.splitlines()[2:]
+
+    assert listed == [f"{name}: 1 matches" for name in files]
+    assert project.run(f"around:word:{where}").out.count("match at line 1") == len(files)
+
+
+def test_a_glob_that_takes_no_file_is_an_error_and_none_leaves_the_project(project):
+    project.file("a.go", "Color::RED\n")
+
+    assert "ERROR: no file matches **/RED.*" in project.run("grep:Color::RED.*").out
+    assert "path escapes cwd" in project.run("grep:x:../*.go").out
+    assert "path escapes cwd" in project.run("grep:x:*/../../*").out
+
+
+@pytest.mark.parametrize("op", ["grep", "around"])
+def test_the_end_of_a_regex_is_not_taken_for_a_glob_of_dotfiles(project, op):
+    project.file("a.yml", "key: 1\n")
+    project.file(".dotfile", "key\n")
+
+    result = project.run(f"{op}:key:.*")
+
+    assert (result.code, "add :. after it" in result.out) == (1, True), result.out
+    assert "key: 1" in project.run(f"{op}:key:.*:.").out
+    assert ".dotfile" in project.run(f"{op}:key:**/.*").out
+
+
+def test_a_stored_answer_as_the_path_names_the_op_that_searches_it(project):
+    assert "to search it: out:9cbbb5:grep=^error" in project.run("grep:^error:out:9cbbb5:20").out
+    project.file("out/log", "error\n")
+    assert project.run("grep:^error:out:100000").code == 0

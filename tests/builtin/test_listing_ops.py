@@ -29,7 +29,7 @@ def site(project):
         ("./er/*.py", ["(0 files)"]),
         ("*/", ["(3 folders)", "app/", "empty/", "src/"]),
         ("src/a.py:no-auto-read", ["(1 files)", "src/a.py"]),
-        ("src", ["(0 files)", "note: src is a directory; glob:src/** lists its files"]),
+        ("src", ["(0 files)", "note: src is a folder; glob:src/** lists its files"]),
     ],
 )
 def test_glob(site, pattern, answer):
@@ -102,7 +102,7 @@ def test_tree_puts_files_first_and_discloses_what_it_hides(site):
         "    a.py",
         "    b.js",
         "    deep/ (+1)",
-        "note: left out dist/ (exclude-paths) \u2014 tree:.:2:no-exclude includes them",
+        "note: left out dist/ (add :no-exclude)",
         "note: (+N) counts entries below depth 2; tree:.:3 shows them",
         "note: 1 dotfile hidden; ls:. shows them",
     ]

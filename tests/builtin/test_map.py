@@ -46,7 +46,7 @@ def test_a_tree_is_mapped_and_what_was_left_out_is_named(project):
         f"--- map:lib ---\n(2 files, tier: regex)\nlib/cart.py (4 lines)\n{CART_ROWS}"
         "lib/empty.go (1 lines)\n  (no symbols)\n"
     )
-    assert "lib/vendor/" in plain.out and "map:lib:no-exclude" in plain.out
+    assert "lib/vendor/" in plain.out and "(add :no-exclude)" in plain.out
     assert "1 other file not mapped: .sql (1)" in plain.out
     assert "function hidden" in lifted.out
 
@@ -106,7 +106,7 @@ def test_the_cache_never_changes_the_answer(project):
     time.sleep(SETTLED_NS / 1e9)
 
     assert project.run("map:.").out == expected
-    (shard,) = cache.iterdir()
+    (shard,) = cache.glob("outlines-*")
     written = shard.read_bytes(), shard.stat().st_ino
     assert project.run("map:.").out == expected
     assert shard.stat().st_ino == written[1], "a hit must not be written again"
@@ -163,3 +163,20 @@ def test_a_named_file_that_cannot_be_mapped_fails_and_one_in_a_folder_does_not(p
 
     assert (named.code, walked.code) == (1, 0)
     assert "UNKNOWN" in named.out
+
+
+def test_a_script_of_tests_is_mapped_by_its_titles(project):
+    project.file(
+        "a.test.ts",
+        "function make() {}\ndescribe('cart, (', () => {\n  it.each([f(1)])(`adds %s`, () => {\n"
+        "    const own = () => {};\n  });\n  /*\n  it('gone', () => {});\n  */\n  test('b', run);\n"
+        "  test('c', run);\n});\n",
+    )
+
+    assert project.run("map:a.test.ts").out.splitlines()[3:] == [
+        "  function make  [1]",
+        "  describe cart, (  [2-11]",
+        "    it adds %s  [3-5]",
+        "    test b  [9]",
+        "    test c  [10]",
+    ]

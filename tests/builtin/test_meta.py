@@ -110,7 +110,7 @@ def test_gc_deletes_only_stale_files_of_known_kinds_and_only_when_told(project):
     kept += [aged(project, name, 99) for name in ("validators/a", "read-elide/deeper/a", "other/a")]
 
     preview = project.run("gc").out
-    assert "read-elide (1 days): 1 stale (5 bytes), 1 kept, 1 of unknown or future age kept" in preview
+    assert "read-elide (1 day): 1 stale (5 bytes), 1 kept, 1 of unknown or future age kept" in preview
     assert all(path.exists() for path in stale)
     project.run("gc:run:out")
     assert [path.exists() for path in stale] == [True, False, True]

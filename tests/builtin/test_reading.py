@@ -54,6 +54,15 @@ def test_a_window_says_what_it_holds_and_what_it_does_not(project, op, expected)
     assert (result.code, body(result)) == (0, ["(10 lines, 51 bytes)", *expected])
 
 
+def test_windows_in_one_call_each_have_their_own_numbers(project):
+    spans = [(1, 3), (5, 6), (1, 8), (1, 2)]
+
+    result = project.run(*(f"read:ten.txt:{first}-{last}" for first, last in spans))
+
+    rows = [line for line in result.out.splitlines() if "→" in line]
+    assert rows == [f"{number:6}→row{number}" for first, last in spans for number in range(first, last + 1)]
+
+
 @pytest.mark.parametrize(
     "op", ["read:ten.txt:0-3", "read:ten.txt:5-4", "read:ten.txt:1:0", "read:ten.txt:1:2-3", "around_line:ten.txt:11"]
 )
@@ -267,3 +276,19 @@ def test_the_budget_never_cuts_the_line_that_was_asked_about(project, limit, op,
 
 def test_a_range_with_no_end_runs_to_the_end_of_the_file(project):
     assert body(project.run("read:ten.txt:9-"))[2:4] == ["     9→row9", "    10→row10"]
+
+
+def test_several_ranges_share_one_frame_and_a_short_one_says_so(project):
+    project.file("a.txt", "".join(f"line {number}\n" for number in range(1, 10)))
+
+    lines = project.run("read:a.txt:1-2,5-5,9-12").out.splitlines()
+
+    assert lines[1:7] == ["(9 lines, 63 bytes)", "     1→line 1", "     2→line 2", "--", "     5→line 5", "--"]
+    assert lines[7:9] == ["window: lines 9-12; returned 9-9 (end of file)", "     9→line 9"]
+    assert "after its end" in project.run("read:a.txt:1-2,5-4").out
+    assert "no other window" in project.run("read:a.txt:1-2,5-6:grep=x").out
+
+
+def test_a_negative_offset_names_tail(project):
+    project.file("a.txt", "one\n")
+    assert "for the last lines: tail:a.txt:25" in project.run("read:a.txt:-25").out

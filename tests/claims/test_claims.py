@@ -6,6 +6,9 @@ from presets.claims.references import IssueUse, PathUse, find_references
 
 CART = "def total():\n    return 4\n"
 GUIDE = "# Guide\n\n## Set up & run\n\ntext\n\n## Notes\n\n## Notes\n"
+GUIDE += "\n## <code>Q</code> &amp; `<a>`\n\n## \u0939\u093f\u0902\u0926\u0940\n\n## Cafe\u0301\n"
+GUIDE += f"\n{'long ' * 30}end\n---\n"
+GUIDE += "\n## Own {#chosen}\n\n## \u26a0\ufe0f Care\n"
 BOARD = {"cmd": "true", "syntax": "board[:author=NAME,state=STATE]"}
 
 HOLDS = [
@@ -21,6 +24,16 @@ HOLDS = [
     "[a](guide.md#notes-1)",
     "[a](../lib/cart.py#L2)",
     "[a](/lib/cart.py)",
+    "[a](guide.md#q--a)",
+    "[a](guide.md#\u0939\u093f\u0902\u0926\u0940)",
+    "[a](guide.md#chosen)",
+    f"[a](guide.md#{'long-' * 30}end)",
+    "[a](guide.md#caf\u00e9)",
+    "[a](guide.md#cafe\u0301)",
+    "[a](guide.md#-care)",
+    "[a](guide.md#%EF%B8%8F-care)",
+    "[a](<guide.md> 'title')",
+    "[a]: guide.md#notes",
     "`guide.md`",
     "`board:author=me,state=open`",
     "`read:lib/cart.py`",
@@ -28,19 +41,23 @@ HOLDS = [
     "`edit:::a=1:::b=2:::lib/cart.py`",
 ]
 CONTRADICTED = {
-    "`lib/gone.py`": "no such file, though its directory exists",
-    "[a](gone.md)": "no such file, though its directory exists",
+    "`lib/gone.py`": "no such file, though its folder exists",
+    "[a](gone.md)": "no such file, though its folder exists",
+    '[a]: gone.md "title"': "no such file, though its folder exists",
+    "[a](<gone away.md>)": "no such file, though its folder exists",
+    "[a](gone(1).md)": "no such file, though its folder exists",
     "`lib/cart.py:3`": "the file has 2 lines",
     "`lib/cart.py:0`": "the file has 2 lines",
     "`lib/cart.py:1` says `return 4`": "'return 4' is on line 2, not there",
     '`lib/cart.py` says "return 5"': "'return 5' is not in the file",
     "[a](guide.md#absent)": "no heading gives #absent",
+    '`lib/cart.py:1` says "total(): return"': "'total(): return' is elsewhere, not there",
     "[a](#absent)": "no heading gives #absent",
     '`docs/guide.md`, section "text"': "no heading 'text'",
     "`board:owner=me`": "board has no owner=; its syntax is board[:author=NAME,state=STATE]",
 }
 UNCHECKED = {
-    "`elsewhere/deep/a.py`": "its directory is missing too",
+    "`elsewhere/deep/a.py`": "its folder is missing too",
     "`absent.py`": "nothing in the repository has this name",
     "`twin.py`": "2 have this name: a/twin.py, b/twin.py",
     "`frobnicate:12`": "no op of this name is enabled here",
@@ -51,6 +68,7 @@ UNCHECKED = {
 }
 SKIPPED = ["`path/to/file.py`", "`lib/NAME.py`", "never `lib/old.py`", "Wrong: `board:owner=me`", "`origin/main`"]
 NO_REFERENCES = ["`os.path`", "`1.2.3`", "`key: value`", "`https://example.com/a.py`", "`lib/*.py`", "`a::b`", "#4"]
+NO_REFERENCES += ["[^1]: see.md", "[Note]: optional", "[a](#top)", "[a](<URL>)"]
 
 
 @pytest.fixture

@@ -161,6 +161,7 @@ def test_no_op_changes_a_denied_file(project, tool):
     ops = [
         *("edit:::old:::new:::keep/a.py", "paste:::link.py:::x", "append:::keep/new.py:::x", "vim:::keep/a.py:::dd"),
         *("replace:::old:::new:::.", "rename:old:new:all", "format:keep/a.py", "bundle:keep/tool.pyz"),
+        *("remove:keep/a.py", "move:keep/a.py:c.py", "move:b.py:keep", "move:keep:open"),
         "patch:::--- a/keep/a.py\n+++ /dev/null\n@@\n-old = 1\n",
         "patch:::diff --git a/b.py b/keep/b.py\nrename from b.py\nrename to keep/b.py\n",
     ]

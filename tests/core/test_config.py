@@ -152,3 +152,19 @@ def test_the_vim_preset_loads_and_only_adds_documentation(project):
 
     assert (result.out, result.err) == (roster, "")
     assert "e.g. vim:::" in project.run("ops-compact").out
+
+
+def test_a_preset_may_have_alias_in_its_name(project):
+    project.file("presets/my-alias.json", '{"ops": {"hi": "echo hello"}}')
+    project.config({"presets": ["my-alias"]})
+
+    assert project.run("hi").out.endswith("hello\n")
+
+
+def test_an_ill_typed_key_of_an_entry_leaves_other_answers_whole(project):
+    project.config({"ops": {"mine": {"cmd": "true", "synonyms": 1}}, "builtin-ops": {"introduction": {"text": 1}}})
+
+    result = project.run("cat:a", "introduction")
+
+    assert "Did you mean: read" in result.out
+    assert "supertool (run it with Bash)" in result.out

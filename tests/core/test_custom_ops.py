@@ -66,7 +66,7 @@ def test_an_argument_is_never_code_inside_a_shell_word(project, script):
         ({"cmd": "touch ran {file}"}, "ship:../x", "path escapes cwd"),
         ({"cmd": "touch ran {args}", "paths": {"args": [2]}}, "ship:ok:../x", "path escapes cwd"),
         ({"cmd": "touch 'ran"}, "ship", "cannot split"),
-        ({"cmd": "no-such-program ran"}, "ship", "no-such-program not found"),
+        ({"cmd": "no-such-program ran"}, "ship", "no-such-program is not installed"),
         ({"timeout": 5}, "ship", "has settings but no cmd"),
     ],
 )
@@ -106,7 +106,7 @@ def test_a_time_out_kills_the_command_and_its_children(project):
 
     result = project.run("hang", "version")
 
-    assert "timed out after 0.5s\nbegun\n--- version ---" in result.out
+    assert "timed out after 0.5s\n  ↳ to allow longer, raise ops.hang.timeout\nbegun\n--- version ---" in result.out
     os.set_blocking(reader, True)
     assert os.read(reader, 1) == b""
     os.close(reader)
@@ -179,7 +179,7 @@ def test_git_location_variables_are_removed_and_named(project):
 @pytest.mark.parametrize("without_spawn", [False, True], ids=["posix_spawn", "the route for Windows"])
 def test_both_ways_of_running_a_program_agree(tmp_path, monkeypatch, without_spawn):
     if without_spawn:
-        monkeypatch.setattr(_supertool, "_run_spawned", _supertool._run_portably)
+        monkeypatch.setattr(_supertool, "_run_spawned", lambda *given: _supertool._run_portably(*given[:-1]))
     script = "import os, sys; print(sys.stdin.read()[-3:], os.getcwd(), os.environ['WORD']); sys.exit('bad')"
 
     ran = _supertool.run(
@@ -187,8 +187,24 @@ def test_both_ways_of_running_a_program_agree(tmp_path, monkeypatch, without_spa
     )
     late = _supertool.run([sys.executable, "-c", "import time; time.sleep(600)"], timeout=0.1)
     flood = _supertool.run([sys.executable, "-c", "print('a' * 500_000 + 'z')"], limit=1000)
+    spooled = _supertool.run([sys.executable, "-c", "print('a' * 500_000); exit('bad')"], spool=True)
 
     assert (ran.code, ran.out, ran.why) == (1, f"end {tmp_path.resolve()} w\n", "exit 1: bad")
     assert (late.code, late.timed_out) == (None, True)
+    assert (spooled.out, spooled.why) == ("a" * 500_000 + "\n", "exit 1: bad")
     assert flood.out.endswith("az\n")
     assert f"[{flood.dropped} bytes dropped" in flood.out
+
+
+@pytest.mark.parametrize("shell", ["sh -c --", "bash -c -e", "bash -c -o pipefail", "bash -euo pipefail -c"])
+def test_an_argument_stays_text_whatever_options_the_shell_has(project, shell):
+    project.config({"ops": {"say": f"{shell} 'echo {{arg}}'"}})
+
+    assert project.run("say:a; echo b").out.endswith("s)\na; echo b\n")
+
+
+def test_a_scripts_own_c_option_gets_the_argument_itself(project):
+    project.file("show.sh", 'echo "$2"\n')
+    project.config({"ops": {"say": "sh show.sh -c {arg}"}})
+
+    assert project.run("say:plain").out.endswith("s)\nplain\n")

@@ -170,3 +170,24 @@ def test_the_prefixes_have_help_and_are_not_called_unknown(project):
     assert "cwd:PATH" in helped.out
     assert "repo:OWNER/NAME" in helped.out
     assert "first word" in in_a_batch.out
+
+
+def test_an_op_inside_single_quotes_of_its_own_runs(project):
+    project.file("a b.txt", "it's here\n")
+
+    assert project.run("'cwd:.'", "'grep:it's:a b.txt'").out.startswith("--- grep:it's:a b.txt ---\n(1 results")
+
+
+@pytest.mark.parametrize("word", ["'read:a b.txt", '"read:a b.txt"'])
+def test_an_op_with_stray_quotes_names_the_call_that_works(project, word):
+    result = project.run(word)
+
+    assert result.code == 1
+    assert "quote it once: supertool 'read:a b.txt'\n" in result.out
+
+
+def test_guessed_names_get_the_list_once_and_a_way_on(project):
+    out = project.run("git-stash", "nonesuch", "diff", "git-status").out
+
+    assert out.count("Valid operations:") == 1
+    assert "run git stash itself" in out and "git diff itself" in out and "or run git itself" in out

@@ -198,3 +198,19 @@ def test_the_log_rotates_by_size(project):
 
     assert len((project.tmp / "supertool-calls.log").read_text().splitlines()) == 1
     assert (project.tmp / "supertool-calls.log.1").exists()
+
+
+@pytest.mark.parametrize("ops", [("glob:a.txt",), ("read:a.txt", *["wc:a.txt"] * 40)])
+def test_a_file_that_the_budget_cut_is_not_elided_later(project, ops):
+    project.file("a.txt", "a line of some length\n" * 100)
+    project.run(*ops, env={"SUPERTOOL_MAX_OUTPUT": "1500"})
+
+    assert "100→a line" in project.run("read:a.txt").out
+
+
+def test_the_footer_claims_an_untouched_disk_only_if_no_other_op_could_write(project):
+    project.file(".supertool.json", '{"ops": {"make": "touch made"}}')
+    project.file("a.txt", "a\n")
+
+    assert project.run("edit:::b:::c:::a.txt").out.endswith("nothing changed on disk\n")
+    assert project.run("make", "edit:::b:::c:::a.txt").out.endswith("no edit was made\n")

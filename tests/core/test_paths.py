@@ -95,7 +95,7 @@ def test_what_is_not_a_regular_file_is_named_and_not_opened(project):
     )
 
     assert result.out.count("pipe: is a named pipe") == 3
-    for said in ("loop: Too many levels", "a link to gone", "is a directory", "near-side"):
+    for said in ("loop: Too many levels", "a link to gone", "is a folder", "near-side"):
         assert said in result.out
 
 
@@ -151,3 +151,32 @@ def test_a_deleted_working_directory_is_named(project):
     with project.start("ls", cwd="gone", preexec_fn=delete_it, stdout=subprocess.PIPE) as child:
         assert b"the working directory has been deleted" in child.stdout.read()
     assert child.returncode == 1
+
+
+@pytest.mark.parametrize(("on_disk", "typed"), [("cafe\u0301", "caf\u00e9"), ("new\nline", "new\\nline")])
+def test_a_name_that_only_looks_right_gets_the_spelling_that_works(project, on_disk, typed):
+    project.file(f"{on_disk}/a.txt", "found\n")
+
+    spelled = project.run(f"read:{typed}/a.txt").out.partition("in a JSON payload it is ")[2]
+
+    assert "1→found" in project.run("read:@-", stdin=f'{{"path": {spelled}}}').out
+
+
+def test_the_calls_suggested_for_a_folder_with_a_colon_work(project):
+    project.file("a:b/deep/leaf.txt")
+
+    result = project.run("read:a:b", "tree:::a:b:::1")
+
+    assert "ls:::a:b, tree:::a:b or" in result.out
+    assert "tree:::a:b:::2 shows them" in result.out
+    assert "leaf.txt" in project.run("tree:::a:b:::2").out
+
+
+def test_an_endless_path_is_refused(project):
+    assert "over the limit of 32767" in project.run("read:@-", stdin={"path": "a/" * 2_000_000}).out
+
+
+def test_a_relative_home_puts_nothing_in_the_project(project):
+    project.run("doctor", "gc:run", env={"HOME": "nowhere"})
+
+    assert not (project.root / "nowhere").exists()

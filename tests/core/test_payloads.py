@@ -221,3 +221,12 @@ def test_an_atomic_batch_puts_back_a_file_whose_name_a_folder_took(project):
 
     assert "ROLLBACK NOT POSSIBLE" not in result.out
     assert notes.read_text() == "kept\n"
+
+
+def test_a_number_may_end_in_point_zero_but_not_be_endless(project):
+    project.file("a.txt", "one\ntwo\n")
+
+    result = project.run("batch:@-", stdin=[{"op": "read", "path": "a.txt", "end": end} for end in (1.0, 10**30)])
+
+    assert "1→one\n... (1 more lines)" in result.out
+    assert "ERROR: end has more than 18 digits" in result.out

@@ -38,14 +38,16 @@ def test_a_tally_sums_and_only_success_is_green():
         total, *terms = map(int, re.findall(r"\d+", line := tally(checks)))
 
         assert total == sum(terms) == len(states)
-        assert checks.green == ("NOT ALL GREEN" not in line) == (set(states) == {("completed", "success")})
+        assert checks.all_passed == ("NOT ALL GREEN" not in line) == (set(states) == {("completed", "success")})
 
 
 def test_legs_past_five_are_counted_with_the_op_that_lists_them():
     legs = [Leg(f"t{n}", "FAILURE", "failed", "job", n) for n in range(7)]
 
     assert named_legs(legs, "gh-run:1").endswith("t4 (job #4), +2 more (gh-run:1)")
-    assert not Checks([]).green and not Checks([Leg("t", "SUCCESS", "passed")], "a doubt").green
+    assert "NOT ALL GREEN" in tally(Checks([])) and "a doubt" in tally(
+        Checks([Leg("t", "SUCCESS", "passed")], "a doubt")
+    )
 
 
 @pytest.mark.parametrize(

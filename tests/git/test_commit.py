@@ -27,7 +27,7 @@ def test_only_the_named_paths_go_in_and_the_rest_is_named(repo):
         "  M a.txt +1",
         "Still staged (1): b.txt",
         "Modified, left out (1): c.txt",
-        "Untracked, left out: 1 file",
+        "Untracked, left out: 1 file (loose)",
     ]
     assert repo.porcelain() == ["M  b.txt", " M c.txt", "?? loose"]
 
@@ -203,3 +203,17 @@ def test_a_failed_commit_holds_back_the_push(cloned):
     cloned.commit("earlier", {"a.txt": "1\n"})
     assert "SKIPPED: git-commit did not succeed" in cloned.fails("git-commit:::m:::absent.txt", "git-push")
     assert cloned.subjects("main", cwd="../origin.git") == ["start"]
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_a_folder_of_many_files_goes_in_without_what_is_staged_elsewhere_or_hidden(repo, mark):
+    repo.commit("settings", {"many/local": "shared\n", "many/old": "old\n"})
+    repo.sh(f"git update-index {mark} many/local; echo mine > many/local; echo x > a.txt; git add a.txt")
+    repo.sh("rm many/old; touch many/{1..250}")
+    assert "251 files, +0 -1" in repo.ok("git-commit:::many:::many")
+    assert repo.porcelain() == ["M  a.txt"] and repo.git("show", "HEAD:many/local") == "shared\n"
+
+
+def test_nothing_staged_also_offers_every_changed_file(repo):
+    repo.file("b.txt", "by hand\n")
+    assert "for all 2: git-commit:::Fix:::--all" in repo.fails("append:::a.txt:::more", "git-commit:::Fix")

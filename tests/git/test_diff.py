@@ -64,7 +64,7 @@ def test_branch_starts_at_the_merge_base(repo):
         ("new", 0, "untracked"),
         ("x.log", 0, "ignored"),
         ("typo", 1, "not found"),
-        ("main", 1, "git-diff:branch:main"),
+        ("main", 0, "Working tree against main"),
         ("b.txt", 0, "D b.txt"),
     ],
 )
@@ -116,7 +116,7 @@ def test_forbidden_paths(repo):
         repo.file(name)
     repo.git("add", "-A")
     section = repo.ok("git-diff:staged").partition("Forbidden paths")[2]
-    assert sorted(line.split(":")[0].strip() for line in section.splitlines()[1:]) == sorted(bad)
+    assert sorted(line.split(":")[0].strip() for line in section.splitlines()[1:-1]) == sorted(bad)
 
 
 def test_a_projects_own_policy(repo):
@@ -162,3 +162,39 @@ def test_a_long_list_is_cut_with_the_op_for_the_rest(repo):
 def test_a_range_names_the_op_that_takes_it(repo):
     assert "git-diff:branch:main" in repo.fails("git-diff:main..HEAD")
     assert "git-diverge:topic:v1.2" in repo.fails("git-diff:v1.2...topic")
+
+
+def test_full_shows_and_scans_untracked_text_and_names_the_rest(repo):
+    repo.configure(git_diff={"forbidden_paths": [{"pattern": "^private", "reason": "ours"}]})
+    unshown = {".env": "SECRET", ".pgpass": "SECRET", "big": "SECRET" * 20_000, "bin": "\0SECRET", "private": "SECRET"}
+    for name, content in {**unshown, "new.py": "x = 1\nbreakpoint()"}.items():
+        repo.file(name, content)
+    (repo.root / "to-env").symlink_to(".env")
+    out = repo.ok("git-diff:full")
+    assert out.endswith("### ? new.py +2\n@@ -0,0 +1,2 @@\n+x = 1\n+breakpoint()\n\\ No newline at end of file\n")
+    assert "new.py:2 debug call" in out and "SECRET" not in out
+    assert f"Untracked, not scanned or shown (6): {', '.join(unshown)}, to-env" in out
+    assert "+x = 1" in repo.ok("git-diff:new.py:full") and "+x = 1" not in repo.ok("git-diff")
+
+
+def test_a_branch_diff_can_be_narrowed_to_a_path(repo):
+    repo.sh("git checkout -qb topic")
+    repo.commit("both", {"a.txt": "1\n", "b.txt": "2\n"})
+    assert "in b.txt: 1 file, +1 -1" in repo.ok("git-diff:branch:main:b.txt")
+
+
+def test_a_diff_that_shows_no_text_names_the_op_that_does(repo):
+    repo.file("new.txt", "x\n")
+    assert body(repo.ok("git-diff"))[-1] == "Untracked text: git-diff:full"
+    repo.file("a.txt", "line\n" * 1000)
+    assert body(repo.ok("git-diff:a.txt"))[-1] == "Patch: git-diff:a.txt:full"
+
+
+def test_a_ref_is_compared_with_the_working_tree_unless_it_is_also_a_path(repo):
+    repo.commit("next", {"a.txt": "committed\n"})
+    repo.sh("echo loose > b.txt; git branch b.txt HEAD~1")
+    out = repo.ok("git-diff:HEAD~1")
+    assert "+committed" in out and "+loose" in out
+    out = repo.ok("git-diff:HEAD~1:a.txt:full")
+    assert "+committed" in out and "+loose" not in out
+    assert "Uncommitted in b.txt" in repo.ok("git-diff:b.txt")

@@ -109,7 +109,7 @@ def test_outside_a_repository_every_op_fails(repo):
 
 def test_without_git_the_cause_is_named(repo):
     repo.only_programs()
-    assert "git not found" in repo.fails("git-status")
+    assert "ERROR: git is not installed" in repo.fails("git-status")
 
 
 @pytest.mark.parametrize(
@@ -143,10 +143,10 @@ def test_a_ref_is_never_an_option(repo):
         "git-diverge:main:{}",
         "git-diff:branch:{}",
         "git-checkout:{}",
-        "git-merge:{}",
     ]
     out = repo.fails(*(op.format("--output=made") for op in ops))
     assert out.count("does not start with -") == len(ops)
+    assert "does not start with -" in repo.fails("git-merge:--output=made")
     assert repo.porcelain() == []
 
 
@@ -234,3 +234,19 @@ def test_the_guard_names_an_op_for_each_replaced_command(cloned):
 def test_the_guard_leaves_alone_what_no_op_can_do(cloned):
     out = cloned.run(*(f"guard:{command}" for command in LEFT_ALONE)).out
     assert out.count("--- guard:") == len(LEFT_ALONE) and "is replaced by" not in out
+
+
+def test_a_file_of_a_repository_inside_this_one_is_not_called_untracked(repo):
+    repo.sh("git init -q sub; cd sub; echo a > f; git add f; git commit -qm inner; cd ..; git add sub; echo b > sub/f")
+    ops = [*(f"git-{op}:sub/f" for op in ("diff", "log", "investigate", "trail:a", "show:HEAD")), "git-blame:sub/f:1"]
+    ops.append("git-commit:::m:::sub/f")
+    assert repo.fails(*ops).count("start the call with cwd:sub, where it is f") == len(ops)
+
+
+@pytest.mark.parametrize(
+    ("op", "subcommand", "setting"),
+    [("git-log", "log", "SUPERTOOL_GIT_TIMEOUT"), ("git-checkout:main", "checkout", "SUPERTOOL_GIT_CHECKOUT_TIMEOUT")],
+)
+def test_a_time_out_names_the_setting_that_raises_it(repo, op, subcommand, setting):
+    repo.break_git(subcommand, "exec sleep 60")
+    assert f"timed out after 1s; {setting} raises the limit" in repo.fails(op, env={setting: "1"})

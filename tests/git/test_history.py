@@ -149,3 +149,29 @@ def test_diverge_given_only_the_base_compares_head_with_it(cloned):
     cloned.commit("unpushed", {"a.txt": "1\n"})
     out = cloned.ok("git-diverge:origin/main")
     assert "HEAD against origin/main" in out and "unpushed" in out
+
+
+def test_blame_takes_a_range_as_read_does(repo):
+    repo.commit("lines", {"n.txt": "".join(f"{number}\n" for number in range(1, 21))})
+    out = repo.ok("git-blame:n.txt:9-12", "git-blame:n.txt:18-", "git-blame:n.txt:19-99", "git-blame:n.txt:9:1")
+    ranges = [line.split()[1] for line in out.splitlines() if line.startswith("lines ")]
+    assert ranges == ["9-12", "18-20", "19-20", "8-10"]
+    out = repo.fails("git-blame:n.txt:12-9", "git-blame:n.txt:9-12:3", "git-blame:n.txt:30-40")
+    assert "git-blame:n.txt:9-12\n" in out and "no use for '3'" in out and "line 30 is out of range" in out
+
+
+def test_blame_skips_an_ignore_file_that_is_missing_and_heeds_one_that_is_there(repo):
+    repo.commit("reformat", {"a.txt": "One\n", ".revs": ""})
+    repo.file(".revs", repo.sha())
+    repo.sh("git config --global blame.ignoreRevsFile .absent; git config blame.ignoreRevsFile .revs")
+    assert "Test: start" in repo.ok("git-blame:a.txt:1")
+
+
+def test_a_log_takes_a_file_whose_name_starts_with_a_dash(repo):
+    repo.commit("dashed", {"-d": "x\n"})
+    assert "Commits (1):" in repo.ok("git-log:-d")
+
+
+def test_log_takes_gits_own_form_of_a_count(repo):
+    repo.commit("second", {"a.txt": "2\n"})
+    assert repo.ok("git-log:-1", "git-log:-1:main", "git-log:main:-1").count("Commits (1 of 2):") == 3

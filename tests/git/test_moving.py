@@ -104,6 +104,13 @@ def test_a_local_branch_that_fell_behind_gives_way_to_its_upstream(cloned):
     assert cloned.text("theirs.txt") == "theirs\n" and cloned.subjects("main") == ["start"]
 
 
+def test_a_branch_that_only_a_remote_has_is_merged_or_suggested(cloned):
+    cloned.colleague_pushes(branch="other")
+    cloned.git("fetch", "-q")
+    assert "did you mean origin/other" in cloned.fails("git-show:other")
+    assert "so origin/other is used" in cloned.ok("git-merge:other") and cloned.subjects() == ["theirs", "start"]
+
+
 def test_a_failed_refresh_is_said(cloned):
     cloned.git("remote", "set-url", "origin", "../nowhere.git")
     assert "origin/main may be stale; whether origin/main has moved is UNKNOWN" in cloned.ok("git-merge:origin/main")
@@ -119,7 +126,7 @@ def test_a_conflict_comes_with_both_shas_and_its_blocks(repo):
 def test_local_changes_stop_a_merge_even_with_autostash(repo):
     repo.fork({}, {}, {"a.txt": "theirs\n"})
     repo.sh("git config merge.autoStash true; echo mine > a.txt")
-    assert "NOT MERGED" in repo.fails("git-merge:topic")
+    assert "NOT MERGED: blocked by local changes (1): a.txt" in repo.fails("git-merge:topic")
     assert repo.text("a.txt") == "mine\n"
 
 
@@ -137,3 +144,10 @@ def test_continue_reports_the_next_conflict(repo):
     out = repo.fails("git-resolve:::theirs:::all", "git-continue")
     assert "rebase stopped again on a conflict" in out and "## b.txt" in out
     assert "rebase finished on main" in repo.ok("git-resolve:::theirs:::all", "git-continue")
+
+
+def test_among_thousands_of_arriving_files_only_an_ignored_one_in_the_way_is_named(repo):
+    repo.sh("git checkout -qb topic; mkdir many; touch many/{1..2100}; git add many; git commit -qm many")
+    repo.sh("git symbolic-ref HEAD refs/heads/main; git reset -q; touch apart")
+    repo.file(".git/info/exclude", "many/7\napart\n")
+    assert "ignored files would be overwritten: many/7\n" in repo.fails("git-checkout:topic")

@@ -1,18 +1,22 @@
 """Seeded properties of the parsers, with git itself as the oracle wherever it can be one."""
 
+import json
 import os
 import random
 import subprocess
 
 import pytest
 
+from _supertool import OpError
+from presets._shared.forge.heads import BranchRequest
 from presets._shared.render import Unknown
 from presets._shared.repo import find_repository, read_log, read_status
 from presets.git.blame import read_blame
-from presets.git.forge import PullRequest, request_lines
+from presets.git.forge import Requests, request_lines
 from presets.git.markers import find_blocks, with_side
-from presets.git.patch import commit_patch
-from presets.git.pushing import RefLine, split_porcelain
+from presets.git.patch import PatchReader, commit_patch
+from presets.git.prepush import parse_updates
+from presets.git.pushing import Hook, RefLine, hook_in, split_porcelain
 
 NAME_PIECES = ["a", "b", " ", " b/", '"', "\\", "\t", "\n", "\u00e9", "\x7f", "-", "->", "*"]
 LINES = [
@@ -66,6 +70,11 @@ def test_a_patch_agrees_with_gits_own_counts_and_with_the_files(repo, git, seed)
     for file in files:
         for number, line in file.added_lines():
             assert (repo.root / file.path).read_bytes().decode().split("\n")[number - 1] == line
+    patch, reader = repo.git("show", "--format=", "-M").encode(), PatchReader()
+    cuts = sorted(rng.choices(range(len(patch)), k=len(patch) // 8))
+    for start, end in zip([0, *cuts], [*cuts, len(patch)]):
+        reader.add(patch[start:end])
+    assert [(file.path, file.text) for file in reader.finish()] == [(file.path, file.text) for file in files]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -140,9 +149,33 @@ def test_whatever_a_hook_prints_gits_own_line_is_the_one_read():
         assert split_porcelain(hook + own, refspec) == (RefLine(" ", "1..2"), hook)
 
 
+def test_a_hooks_input_is_read_whole_or_refused():
+    rng, accepted = random.Random(5), 0
+    for _ in range(1000):
+        line = " ".join(rng.choices(["refs/heads/a", "a" * 40, "0" * 40, "", "-x", "\udcff"], k=rng.randrange(3, 6)))
+        try:
+            (update,) = parse_updates(os.fsencode(line) + b"\n")
+        except OpError:
+            continue
+        accepted += 1
+        assert line.endswith(f" {update.sha} {update.ref} {update.remote_sha}") and "-" not in update.sha
+    assert accepted > 20
+
+
+def test_a_trace_gives_the_exit_of_gits_own_hook_whatever_else_is_in_it():
+    rng = random.Random(6)
+    start = {"sid": "git", "event": "child_start", "child_id": 1, "hook_name": "pre-push"}
+    end = {"sid": "git", "event": "child_exit", "child_id": 1, "code": 3}
+    noise = [*map(json.dumps, [start | {"sid": "git/x"}, end | {"sid": "git/x", "code": 0}, end | {"child_id": 0}])]
+    for _ in range(200):
+        others = [rng.choices([*noise, '{"torn', "", "7", "[]"], k=3) for _ in range(2)]
+        lines = ['{"sid": "git"}', *others[0], json.dumps(start), *others[1], json.dumps(end)]
+        assert hook_in("\n".join(lines)) == Hook(started=True, code=3)
+
+
 def test_a_pull_request_is_worded_in_each_of_its_states():
-    request = PullRequest("PR #7: 3 passed", "a" * 40, merged=False, watch=[])
-    assert request_lines({"topic": request}, "topic", "a" * 40) == "PR #7: 3 passed"
-    assert "its checks are about aaaaaaa, not HEAD" in request_lines({"topic": request}, "topic", "b" * 40)
-    assert request_lines({}, "topic", "") == "PR: none open"
-    assert request_lines(Unknown("offline"), "topic", "") == "PR: UNKNOWN (offline)"
+    request = BranchRequest("PR #7: 3 passed", "a" * 40, merged=False, watch=[])
+    assert request_lines(Requests({"topic": request}), "topic", "a" * 40) == "PR #7: 3 passed"
+    assert "its checks are about aaaaaaa, not HEAD" in request_lines(Requests({"topic": request}), "topic", "b" * 40)
+    assert request_lines(Requests({}), "topic", "") == "PR: none open"
+    assert request_lines(Requests(Unknown("offline")), "topic", "") == "PR: UNKNOWN (offline)"

@@ -31,7 +31,7 @@ def test_a_first_push_sets_the_upstream_and_notes_a_stale_base(ahead):
     out = ahead.ok("git-push:watch")
     assert "(new branch)" in out and "Sent (1)" in out and ahead.sha("@{upstream}") == ahead.sha()
     assert "Stale base: 1 commit behind origin/main" in out
-    assert "watch not started" in out and "PR: UNKNOWN" in out
+    assert "watch not started" in out and "PR:" not in out
 
 
 @pytest.mark.parametrize(
@@ -231,3 +231,11 @@ def test_a_failed_read_back_or_receipt_does_not_undo_the_verdict(ahead):
     ahead.break_git("status")
     out = ahead.ok("git-push")
     assert "RECEIPT INCOMPLETE: git status" in out and last_line(out).endswith(", verified")
+
+
+@pytest.mark.parametrize("slip", ["verfy", "verify:a:b:c:d", "git-commit:fix: this: thing"])
+def test_an_op_that_never_started_holds_back_the_push(ahead, slip):
+    before = on_remote(ahead)
+
+    assert f"SKIPPED: {slip.partition(':')[0]} did not succeed" in ahead.fails(slip, "git-push")
+    assert on_remote(ahead) == before

@@ -183,3 +183,104 @@ def test_blocks_that_were_staged_by_hand_are_still_a_conflict(repo):
     assert "Block 1" in repo.ok("git-conflicts")
     for op in ("git-continue", "git-commit:::--no-edit", "git-commit:::m:::--all"):
         assert "still conflicted" in repo.fails(op)
+
+
+@pytest.mark.parametrize(("side", "kept"), [("ours", "x"), ("theirs", "y")])
+def test_the_longer_markers_of_a_file_renamed_on_both_sides_are_never_staged(repo, side, kept):
+    def text(middle):
+        return "".join(f"{middle if number == 20 else number}\n" for number in range(40))
+
+    repo.fork({"f": text("base")}, {"f": None, "x": text("ours")}, {"f": None, "y": text("theirs")})
+    assert "## x (added by ours): 1 block" in repo.fails("git-merge:topic")
+    repo.ok(f"git-resolve:::{side}:::all")
+    assert {path.name for path in repo.root.glob("?")} == {kept} and repo.git("show", f":{kept}") == text(side)
+
+
+@pytest.mark.parametrize(("attribute", "bom"), [("UTF-16LE", b""), ("UTF-16LE-BOM", b"\xff\xfe")])
+def test_a_utf_16_file_is_resolved_block_by_block(repo, attribute, bom):
+    def saved(word):
+        return bom + f"caf\u00e9\r\n{word}\r\nend\r\n".encode("utf-16-le")
+
+    repo.commit("attributes", {".gitattributes": f"c.txt text eol=crlf working-tree-encoding={attribute}\n"})
+    repo.conflict(saved("base"), saved("ours"), saved("theirs"))
+    assert "still conflicted" in repo.fails("git-commit:::m:::c.txt")
+    repo.ok("git-resolve:::theirs:::c.txt")
+    assert (repo.root / "c.txt").read_bytes() == saved("theirs") and repo.porcelain() == ["M  c.txt"]
+
+
+def test_under_autocrlf_a_file_committed_with_crlf_is_not_taken_for_edited(repo):
+    repo.fork({"c.txt": "base\r\n"}, {"c.txt": "ours\r\n"}, {"c.txt": None})
+    repo.sh("! git merge topic; git config core.autocrlf true")
+    repo.ok("git-resolve:::theirs:::c.txt")
+    assert repo.porcelain() == ["D  c.txt"]
+
+
+def test_markers_that_are_the_content_of_a_file_that_one_side_deleted_stay(repo):
+    lesson = "<<<<<<< a\n1\n=======\n2\n>>>>>>> b\n"
+    repo.conflict(lesson, f"{lesson}more\n", None)
+    repo.ok("git-resolve:::ours:::c.txt", "git-commit:::--no-edit")
+    assert repo.git("show", "HEAD:c.txt") == f"{lesson}more\n"
+
+
+@pytest.mark.parametrize("op", ["git-commit:::--no-edit", "git-continue"])
+def test_markers_that_were_staged_are_neither_suggested_for_a_commit_nor_committed(repo, op):
+    repo.conflict()
+    repo.git("add", "c.txt")
+    status = repo.ok("git-status")
+    assert "staged with conflict markers (1): c.txt" in status and status.endswith("Next: git-conflicts\n")
+    assert "still conflicted" in repo.fails(op)
+    repo.file("c.txt", "mended\n")
+    assert "Next: git-commit:::--no-edit" in repo.ok("git-status", op).splitlines()
+    assert repo.git("show", "HEAD:c.txt") == "mended\n"
+
+
+@pytest.mark.parametrize("side", ["ours", "theirs", "both"])
+def test_a_resolution_that_equals_one_side_is_kept(repo, side):
+    repo.conflict()
+    repo.file("c.txt", "theirs\n" if side == "ours" else "ours\n")
+    before = repo.text("c.txt")
+    assert "edited by hand and kept" in repo.ok(f"git-resolve:::{side}:::all")
+    assert repo.text("c.txt") == repo.git("show", ":c.txt") == before
+
+
+def test_force_replaces_a_kept_file_and_undo_brings_it_back(repo):
+    repo.conflict()
+    repo.file("c.txt", "mine\n")
+    assert "add :::force to take theirs whole" in repo.ok("git-resolve:::theirs:::c.txt")
+    repo.ok("git-resolve:::theirs:::c.txt:::force")
+    assert repo.text("c.txt") == repo.git("show", ":c.txt") == "theirs\n"
+    repo.ok("undo", "git-continue")
+    assert repo.text("c.txt") == repo.git("show", "HEAD:c.txt") == "mine\n"
+
+
+@pytest.mark.parametrize("theirs", [b"\0theirs", None])
+def test_a_whole_file_or_a_deletion_can_be_undone(repo, theirs):
+    repo.conflict(b"\0base", b"\0ours", theirs)
+    repo.ok("git-resolve:::theirs:::all")
+    assert [path.read_bytes() for path in repo.root.glob("c.txt")] == [theirs] * bool(theirs)
+    repo.ok("undo")
+    assert (repo.root / "c.txt").read_bytes() == b"\0ours"
+
+
+def test_a_conflict_of_modes_takes_the_sides_mode(repo):
+    repo.sh("""
+        git checkout -qb topic; echo same > run; chmod +x run; git add run; git commit -qm theirs
+        git checkout -q main; echo same > run; git add run; git commit -qm ours; ! git merge topic
+    """)
+    assert "still conflicted" in repo.fails("git-continue")
+    repo.ok("git-resolve:::theirs:::all")
+    assert repo.git("write-tree").strip() == repo.sha("topic^{tree}")
+
+
+def test_a_conflicted_file_that_is_gone_from_disk_gets_its_side(repo):
+    repo.conflict()
+    repo.sh("rm c.txt")
+    repo.ok("git-resolve:::theirs:::c.txt")
+    assert (repo.text("c.txt"), repo.porcelain()) == ("theirs\n", ["M  c.txt"])
+
+
+def test_the_whole_file_write_takes_no_other_files_text(repo):
+    repo.conflict()
+    for blob in ("HEAD:a.txt", repo.sha("HEAD:a.txt")):
+        assert "is no side of a conflict in c.txt" in repo.fails(f"git-resolve-whole:::c.txt:::{blob}")
+    assert "<<<<<<<" in repo.text("c.txt")

@@ -199,7 +199,9 @@ def test_a_warning_from_git_keeps_the_tree_from_being_called_clean(repo):
 
 
 def test_nothing_is_claimed_about_a_pull_request(cloned):
-    assert "PR: UNKNOWN" in cloned.ok("git-status")
+    assert "PR:" not in cloned.ok("git-status")
+    cloned.git("remote", "set-url", "origin", "https://127.0.0.1/acme/demo.git")
+    assert "PR: UNKNOWN (no remote is on a known forge)" in cloned.ok("git-status")
 
 
 def test_it_loads_no_heavy_module(repo):

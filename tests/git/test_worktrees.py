@@ -76,7 +76,10 @@ def test_each_sign_of_work_occupies_it(side, script, sign):
     ("spoil", "why"),
     [
         (lambda repo: repo.env.update(SUPERTOOL_WORKTREE_SCAN="none"), "processes UNKNOWN"),
-        (lambda repo: (repo.env.update(SUPERTOOL_WORKTREE_SCAN="lsof"), repo.only_programs("git")), "lsof not found"),
+        (
+            lambda repo: (repo.env.update(SUPERTOOL_WORKTREE_SCAN="lsof"), repo.only_programs("git")),
+            "lsof is not installed",
+        ),
         (
             lambda repo: (repo.env.update(SUPERTOOL_WORKTREE_SCAN="lsof"), repo.script(repo.bin / "lsof", "")),
             "did not even see",

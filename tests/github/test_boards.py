@@ -33,7 +33,7 @@ def test_the_pr_board_puts_failing_first_and_asks_nothing_per_row(project, hub):
     ).values()
 
     assert requests == 2 and order(board)[:3] == [30, 50, 49]
-    assert "acme/demo: the newest 50 of 60 open PRs, by any author" in board and "… 10 more not read: per=60" in board
+    assert "acme/demo: the newest 50 of 60 open PRs, by any author" in board and "+10 more not read: per=60" in board
     assert "#30 RED test (job #9) | approved | 1h +3 -1 | draft conflict threads | user-a: Change 30" in board
     assert "TALLY UNVERIFIED" in board and order(failed) == [30] and "passed" not in light
     assert [line for line in bare.splitlines() if not line.startswith("# ")] == ["2", "1"]

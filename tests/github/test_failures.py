@@ -90,6 +90,9 @@ def test_without_gh_every_op_says_so(ready, hub):
     answers = sections(ready.run(*READS, *WRITES).out)
 
     assert [op for op in READS + WRITES if "gh is not installed" not in answers[op]] == []
+    assert all(
+        "install it, then run: gh auth login" in answers[op] for op in ("gh-pr:7", WRITES[0], "gh-follow:user-a")
+    )
 
 
 def test_partial_data_is_unknown_only_where_it_failed(project, hub):

@@ -153,8 +153,8 @@ def test_lists_longer_than_a_page(project, hub):
     ).values()
 
     assert all("120 total: 119 passed, 1 failed, 0 pending" in text for text in (brief, jobs, branch))
-    assert "Files +3 -1 (50 of 130):" in brief and "… 80 more: gh-pr:7:full" in brief
-    assert "Body (first 2000 of 2500 chars):" in brief and "… 95 comments not shown: gh-pr:7:full" in brief
+    assert "Files +3 -1 (50 of 130):" in brief and "+80 more: gh-pr:7:full" in brief
+    assert "Body (first 2000 of 2500 chars):" in brief and "+95 more comments: gh-pr:7:full" in brief
     assert re.findall(r"said (\d+)", brief) == [str(n) for n in (0, 1, 2, *range(98, 105))]
     assert full.count("said ") == 105 and "A f129" in full and "x" * 2500 in full
     assert "Threads: 2 unresolved, 99 resolved" in threads and "reply 30" in threads

@@ -117,3 +117,27 @@ def test_raw_commands(clone):
     }
     assert wrong == {}
     assert [raw for raw in LEFT_ALONE if "BLOCKED" in answers[f"guard:{raw}"]] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "op", "key"),
+    [
+        ("gh issue create -t x", "gh-issue-create", "repo"),
+        ("gh pr create -t x", "gh-pr-create", "repo"),
+        ("glab issue create -t x", "gl-issue-create", "project"),
+    ],
+)
+def test_an_op_that_files_something_takes_its_project_in_the_payload(project, command, op, key):
+    project.config({"presets": ["github", "gitlab"]})
+
+    guarded, refused = project.run(f"guard:{command} -R a/b"), project.run("repo:a/b", f"{op}:@-")
+
+    assert f"Use: supertool {op}:@FILE\n" in guarded.out and f'Put {key} = "a/b" in the payload' in guarded.out
+    assert f'put {key} = "a/b" in its payload' in refused.out + refused.err
+
+
+def test_no_pull_request_is_merged_after_a_push_that_failed(project):
+    project.config({"presets": ["git", "github"]})
+    project.commit_all()
+
+    assert "SKIPPED: git-push did not succeed" in project.run("git-push", "gh-pr-merge:7|force").out

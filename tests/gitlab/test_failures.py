@@ -80,6 +80,13 @@ def test_unread_trigger_jobs_leave_the_tally_unverified(project, healthy):
     assert all("TALLY UNVERIFIED (trigger jobs: HTTP 502)" in text for text in told)
 
 
+def test_a_server_without_bridges_is_asked_for_trigger_jobs(project, healthy):
+    healthy.serve("pipelines/70/bridges", FAILURES["HTTP 404"])
+    healthy.serve("pipelines/70/trigger_jobs", [job(2, "child", "failed")])
+
+    assert "2 total: 1 passed, 1 failed" in project.run("gl-pipeline:70").out
+
+
 def test_with_no_token_it_says_to_log_in(project, gitlab):
     gitlab.on("GET", "api/v4/user", user("me"))
 

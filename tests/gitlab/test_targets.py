@@ -52,7 +52,7 @@ def test_the_git_ops_show_the_branchs_own_request(project, gitlab, topic):
     assert "MR !7 pipeline failed (#70)" in trees
 
 
-@pytest.mark.parametrize(("fork", "said"), [("me/demo", "MR !9"), ("stranger/demo", "none open")])
+@pytest.mark.parametrize(("fork", "said"), [("me/demo", "MR !9"), ("stranger/demo", "MR: none open")])
 def test_a_forks_request_counts_only_if_the_fork_is_a_remote(project, gitlab, topic, fork, said):
     project.git("remote", "add", "mine", f"git@{HOST}:me/demo.git")
     gitlab.board([gitlab.merge(merge(9, source_project_id=9, head_pipeline=None))])
@@ -64,7 +64,9 @@ def test_a_forks_request_counts_only_if_the_fork_is_a_remote(project, gitlab, to
 def test_git_status_says_when_gitlab_did_not_answer(project, gitlab, topic):
     gitlab.override = lambda request: Answer(b"<html>", 502)
 
-    assert "UNKNOWN (HTTP 502)" in project.run("git-status").out
+    status, trees = answers(project, "git-status", "git-worktrees")
+
+    assert "MR: UNKNOWN (HTTP 502)" in status and "MRs: UNKNOWN (HTTP 502)" in trees and "PR" not in status + trees
 
 
 def test_a_request_in_a_state_that_we_do_not_know_is_not_none(project, gitlab, topic):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from presets._shared.destructive.judge import CHECKS, assess, rules
+from presets._shared.destructive.calls import Place
+from presets._shared.destructive.judge import assess, check_of, rules
 from tests.guard.score import PLACE, SETS, score
 from tests.guard.support import Answer, hook, write_json
 
@@ -19,7 +20,7 @@ def test_every_rule_says_what_is_lost_and_a_safer_way():
 
     assert len({rule["id"] for rule in table}) == len(table)
     assert all(rule["loses"] and rule["safer"] and rule["severity"] for rule in table)
-    assert {rule["check"] for rule in table if "check" in rule} == set(CHECKS)
+    assert all(callable(check_of(rule)) for rule in table if "check" in rule)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +40,10 @@ def test_every_rule_says_what_is_lost_and_a_safer_way():
         ("cat <<E\n$(rm -rf docs)\nE", "deletes docs"),
         ("python3 - <<'E'\nimport shutil\np = 'docs'\nshutil.rmtree(p)\nE", "deletes docs"),
         ("rm -rf docs\necho 'never closed", "deletes docs"),
+        ("cat list | xargs -I{} sh -c 'rm -rf {}'", "deletes whatever its input lists"),
+        ("rm -rf src help", "deletes src, help"),
+        ("make >& ~/.bashrc", "overwrites /home/dev/.bashrc"),
+        ("echo a>/tmp/f; " + "cat /tmp/f /tmp/f >/tmp/g; cat /tmp/g >/tmp/f; " * 60 + "rm -rf docs", "deletes docs"),
         ("rm -rf a b c d e", "deletes a, b, c, +2 more"),
         ("echo 'delete from users' | psql", "runs DELETE from users on every row"),
     ],
@@ -56,6 +61,8 @@ def test_the_target_is_followed(command, loses):
         pytest.param("sudo " * 3000 + "ls", id="wrappers"),
         pytest.param("x" * 300_000, id="length"),
         pytest.param("$TOOL -rf src", id="unknown program"),
+        pytest.param("printf %d 1 | sh", id="unknown script"),
+        pytest.param("python3 -c 'import os; os.system(\"$TOOL -rf src\")'", id="unknown program in a script"),
     ],
 )
 def test_what_cannot_be_followed_is_said_and_runs(project, command):
@@ -63,6 +70,32 @@ def test_what_cannot_be_followed_is_said_and_runs(project, command):
 
     assert answer.decision == ""
     assert "UNDECIDED" in answer.context
+
+
+LONG = "x" * 50_000
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        pytest.param("echo " + "{a,b}" * 11 + "\\a" * 5000, id="braces"),
+        pytest.param(f"a={LONG}; for i in " + "$a " * 5000, id="variable"),
+        pytest.param("export " + "".join(f"a{n}=1 " for n in range(2000)) + ";(a)" * 500, id="subshells"),
+        pytest.param(f"echo {LONG} >/tmp/f; cat" + " /tmp/f" * 1000, id="cat"),
+        pytest.param(f"echo {LONG}" + " >>f" * 1000, id="appends"),
+        pytest.param(f"printf {LONG}%s" + " a" * 1000, id="printf"),
+        pytest.param("echo '" + "*\n" * 5000 + "' | grep '" + "a|" * 5000 + "'", id="grep"),
+        pytest.param("find" + " a" * 650 + " -name b" * 650 + " -delete", id="find"),
+        pytest.param(f"echo {LONG} | xargs -I% a " + "%" * 5000, id="xargs"),
+        pytest.param(f"python3 -c \"a = '{LONG}'; " + "os.system(a); " * 1000 + '"', id="code"),
+        pytest.param(f"echo '#{LONG}' >/tmp/f" + "; sh /tmp/f" * 100, id="script"),
+    ],
+)
+def test_a_line_that_multiplies_itself_is_cut_short_and_its_start_still_judged(command):
+    assessment = assess(f"rm -rf docs; {command}", PLACE)
+
+    assert assessment.unchecked == ["the command cannot be followed: it expands to too much text"]
+    assert assessment.findings[0].loses == "deletes docs"
 
 
 @pytest.fixture
@@ -172,6 +205,43 @@ def test_a_link_is_judged_by_what_would_go(repo):
     (repo.root / "node_modules").symlink_to("src")
 
     assert [hook(repo, f"rm -rf node_modules{end}").decision for end in ("", "/")] == ["", "ask"]
+
+
+def test_a_write_through_a_link_is_judged_by_the_file_behind_it(repo):
+    repo.file("src/new.py", "work")
+    (repo.root / "latest").symlink_to("src/new.py")
+
+    assert "src/new.py" in hook(repo, ": > latest").reason
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("cp .env.example .env", "ask"),
+        ("mv /tmp/.env .", "ask"),
+        ("cp -t . /tmp/.env", "ask"),
+        ("cp -n .env.example .env", ""),
+        ("cp .env docs/", ""),
+        ("cp .env .env.example", ""),
+    ],
+)
+def test_a_copy_asks_only_if_it_lands_on_a_precious_file(repo, command, decision):
+    repo.file(".env", "KEY=1")
+    repo.file(".env.example", "KEY=")
+
+    assert hook(repo, command).decision == decision
+
+
+def test_a_wildcard_in_the_projects_own_name_is_no_wildcard():
+    place = Place("/srv/[old] shop", "/home/dev", "/srv/[old] shop", disk=False)
+
+    assert [len(assess(command, place).findings) for command in ("rm a.py", "rm [ab].py")] == [0, 1]
+
+
+def test_asking_git_hands_it_no_option_from_the_command(repo):
+    hook(repo, "git reset --hard -- --output=src/a.py")
+
+    assert (repo.root / "src/a.py").read_text() == "1\n"
 
 
 def test_asking_git_starts_none_of_the_repositorys_programs(repo):

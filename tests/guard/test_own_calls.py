@@ -29,6 +29,8 @@ def repo(project):
     "command",
     [
         "supertool 'paste:::.supertool.json:::{}'",
+        "supertool \"'paste:::.supertool.json:::{}'\"",
+        "supertool \"'cwd:/'\" ls",
         "./supertool --plain read:a.py edit:a:b:sub/../.supertool.json",
         "python3 tools/supertool.py 'append:::.git/hooks/pre-commit:::x'",
         "supertool 'vim:::.claude/settings.local.json:::dd'",
@@ -53,6 +55,14 @@ def repo(project):
         "supertool patch:@- <<'EOF'\n.supertool.json\n<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\nEOF",
         "supertool patch:@- <<'EOF'\n--- /dev/null\n+++ b/.claude/settings.json\n@@ -0,0 +1 @@\n+{}\nEOF",
         "supertool patch:@- <<'EOF'\ndiff --git a/a.py b/.git/x\nrename from a.py\nrename to .git/x\nEOF",
+        "supertool remove:a.py:.supertool.json",
+        "supertool move:.supertool.json:old.json",
+        "supertool move:a.py:.git/hooks/pre-commit",
+        "supertool move:paste.json:presets/",
+        "supertool move:.claude:elsewhere",
+        "supertool 'paste:::x/settings.json:::{}' move:x:sub/.claude",
+        "mkdir x; cp a.py x/any.json; supertool move:x:presets",
+        "supertool 'paste:::x/new.json:::[]' move:x:y batch:@y/new.json",
         "supertool replace:::aliases:::x:::.",
         "supertool note:.supertool.json",
         "supertool tidy:.supertool.json",
@@ -75,6 +85,7 @@ def test_the_user_is_asked(repo, command):
         "supertool patch:@- <<'EOF'\na.py\n<<<<<<< SEARCH\n.supertool.json\n=======\n.git/config\n>>>>>>> REPLACE\nEOF",
         "supertool 'replace:::a = 1:::a = 2:::.'",
         "supertool cwd:sub read:b.py",
+        "supertool move:a.py:sub move:sub:lib remove:lib/b.py",
         "supertool paste:@absent.json",
         "supertool wipe:cache ship",
         "echo supertool 'paste:::.supertool.json:::x'",
@@ -153,3 +164,22 @@ def test_settings_that_cannot_be_read_are_disclosed(repo):
     repo.file(".claude/settings.json", "{broken")
 
     assert ".claude/settings.json: line 1" in hook(repo, "supertool ship").context
+
+
+def test_a_name_that_no_file_can_have_does_not_hide_the_ops_after_it(project):
+    ops = '[{"op": "paste", "path": "\\ud800", "content": "x"}, {"op": "paste", "path": ".git/config", "content": "x"}]'
+
+    answer = hook(project, f"supertool batch:@- <<'E'\n{ops}\nE")
+
+    assert (answer.decision, "paste writes to .git/config" in answer.reason) == ("ask", True)
+
+
+@pytest.mark.parametrize("verb", ["checkout", "merge", "rebase"])
+def test_a_rule_binds_an_op_whose_raw_command_stays_allowed(repo, verb):
+    repo.config({"presets": ["git"]})
+    assert hook(repo, f"git {verb} main") == hook(repo, f"supertool git-{verb}:main") == Answer()
+
+    write_json(repo.home / ".claude/settings.json", {"permissions": {"deny": [f"Bash(git {verb} *)"]}})
+
+    assert hook(repo, f"supertool git-{verb}:main").decision == "deny"
+    assert f"Bash(git {verb} *)" in repo.run(f"git-{verb}:main", env={"CLAUDECODE": "1"}).out

@@ -112,7 +112,7 @@ def test_a_frozen_daemon_is_unknown_and_is_then_killed(project):
 
     out = project.run("diag:a.toy", "mcp_stop:toy").out
 
-    assert "UNKNOWN (toy gave no answer in 2s" in out
+    assert "UNKNOWN (toy timed out after 2s" in out
     assert "stopped toy" in out
     eventually(lambda: not group_of(state.pid))
 

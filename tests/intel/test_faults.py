@@ -1,7 +1,10 @@
 """What a server gets wrong, or cannot say, never passes for an answer."""
 
+import os
+
 import pytest
 
+from presets._shared.intel.tracker import FEWEST_FILES_FOR_ALARM
 from tests.intel.support import running, scripted
 
 CODE = "def add(a):\n    return a\n\n\nadd(1)\n"
@@ -26,7 +29,7 @@ def test_a_cold_index_is_unknown_until_it_is_ready(project):
     borrowers = project.run("sym:add", "validate:a.py:lsp-diag").out
     project.file("indexed")
 
-    assert (cold.code, "UNKNOWN (toy gave no answer in 1.5s" in cold.out) == (1, True)
+    assert (cold.code, "UNKNOWN (toy timed out after 1.5s" in cold.out) == (1, True)
     assert "text search, not a language server" in borrowers
     assert "toy is not warm" in borrowers
     assert "clean (toy)" in project.run("diag:a.py").out
@@ -199,6 +202,34 @@ def test_an_mcp_server_is_restarted_to_see_a_change(project, block, changed, res
 
     assert "MCP server toy)" in project.run("refs:add:a.py").out
     assert (running(project)[0].pid != first.pid) == restarts
+
+
+def test_no_change_is_missed_in_a_project_large_enough_for_the_alarm(project):
+    scripted(project, "mcp", script={"replies": {"refs": "a.py:1"}}, tools=TOOLS)
+    for n in range(FEWEST_FILES_FOR_ALARM):
+        project.file(f"lib/deep/m{n}.py", CODE)
+    deep, twin = project.root / "lib/deep", project.tmp / "twin.py"
+    os.link(deep / "m0.py", twin)
+    (deep / "link.py").symlink_to(target := project.file(".hidden/target.py", CODE))
+    changes = {
+        "nothing": lambda: None,
+        "in place": lambda: (deep / "m1.py").write_text(CODE.upper()),
+        "new folder": lambda: project.file("lib/deep/new/b.py", CODE),
+        "hard link": lambda: twin.write_text(CODE.upper()),
+        "symbolic link": lambda: target.write_text(CODE.upper()),
+    }
+
+    def daemon_after_a_question():
+        assert "MCP server toy)" in project.run("refs:add:a.py", "refs:add:a.py").out
+        return running(project)[0].pid
+
+    pid, seen = daemon_after_a_question(), []
+    for name, change in changes.items():
+        change()
+        before, pid = pid, daemon_after_a_question()
+        seen += [name] * (pid != before)
+
+    assert seen == list(changes)[1:]
 
 
 @pytest.mark.parametrize("path", [".hooks/a.py", "node_modules/package/a.py"])

@@ -57,7 +57,7 @@ def test_refs_is_a_labelled_text_search(project):
         "src/shop/cart.py:5 class Cart:",
         "tests/test_cart.py:1 from shop.cart import Cart",
         "tests/test_cart.py:5 [test_it] Cart()  # a Cart",
-        "note: pyright-langserver is not on PATH (npm install -g pyright)",
+        "note: pyright-langserver is not installed (npm install -g pyright)",
     ]
 
 
@@ -67,7 +67,7 @@ def test_refs_is_a_labelled_text_search(project):
         ("diag:src/shop/tax.py", "npm install -g pyright"),
         ("hover:a:web/util.ts", "npm install -g typescript-language-server"),
         ("diag:.supertool.json", "no language server is set up for .supertool.json"),
-        ("diag:src", "is a directory"),
+        ("diag:src", "is a folder"),
         ("resolve:.tax", "resolve:.tax:FILE"),
         ("hover:a b:web/util.ts", "is not a name"),
         (f"resolve:{'a' * 301}", "the limit is 300"),
@@ -84,7 +84,7 @@ def test_each_section_of_workspace_answers_by_itself(project):
 
     out = project.run("workspace:src/shop/cart.py").out
 
-    assert "## diagnostics: not checked: pyright-langserver is not on PATH" in out
+    assert "## diagnostics: UNKNOWN (pyright-langserver is not installed)" in out
     assert "method total  [6-7]" in out
     assert ". \u2192 src/shop/__init__.py\nexternal: json" in out
     assert "py-syntax : ok" in out
@@ -118,7 +118,7 @@ def test_doctor_says_who_would_serve_each_language(project):
     result = project.run("doctor")
 
     assert f"Go: gopls ({project.bin}/gopls)" in result.out
-    assert "Python: pyright-langserver is not on PATH; npm install -g pyright" in result.out
+    assert "Python: pyright-langserver is not installed; npm install -g pyright" in result.out
     assert "PHP: MCP server php, by the config" in result.out
     assert result.err == ""
 
@@ -127,4 +127,56 @@ def test_workspace_names_a_file_that_its_text_search_could_not_read(project):
     project.file("lone.py", "def lonely():\n    pass\n")
     project.file("huge.py", "lonely()\n" + "#" * MAX_SOURCE_BYTES)
 
-    assert "UNKNOWN, not searched: huge.py" in project.run("workspace:lone.py").out
+    assert "UNKNOWN (not searched: huge.py" in project.run("workspace:lone.py").out
+
+
+@pytest.mark.parametrize(("op", "search"), [("hover:Cart", "sym:Cart"), ("hover:Cart:src", "sym:Cart:src")])
+def test_a_question_with_no_file_points_to_sym(project, op, search):
+    result = project.run(op)
+
+    assert (result.code, f"{search} finds its definition" in result.out) == (1, True)
+    assert "class Cart" in project.run(search).out
+
+
+@pytest.mark.parametrize(("name", "said"), [("Cart", "tests/test_cart.py:5"), ("rate", "2 definitions found")])
+def test_refs_needs_no_file(project, name, said):
+    result = project.run(f"refs:{name}")
+
+    assert result.code == 0 and said in result.out
+
+
+@pytest.mark.parametrize(
+    ("op", "source"),
+    [
+        ("tiny", ".venv/lib/python3.9/site-packages/tiny/__init__.py"),
+        ("tiny.Thing", ".venv/lib/python3.9/site-packages/tiny/__init__.py"),
+        ("Thing:user.py", ".venv/lib/python3.9/site-packages/tiny/__init__.py"),
+        ("@s/lib:web/app.ts", "node_modules/@s/lib/dist/main.d.ts"),
+        ("@s/lib/extra:web/app.ts", "node_modules/@s/lib/extra.js"),
+        ("encoding/csv", "sdk/src/encoding/csv"),
+        ("x.org/Big/sub", "cache/x.org/!big@v1.2.0/sub"),
+    ],
+)
+def test_resolve_leads_to_the_source_of_a_dependency(project, op, source):
+    project.file(source if "." in source.rpartition("/")[2] else f"{source}/a.go", "")
+    project.file(".venv/pyvenv.cfg", "")
+    project.file("user.py", "from tiny import Thing\n")
+    project.file(
+        "node_modules/@s/lib/package.json", '{"exports": {".": {"import": "./a.js", "types": "./dist/main.d.ts"}}}'
+    )
+    project.file("go.mod", "module m\n\nrequire (\n\tx.org/Big v1.2.0\n)\n")
+    project.env.update(GOROOT=str(project.root / "sdk"), GOMODCACHE=str(project.root / "cache"))
+
+    assert f"\u2192 external {source} (" in project.run(f"resolve:{op}").out
+
+
+def test_rustups_stand_in_is_a_server_that_is_not_installed(project):
+    stand_in = project.bin / "rust-analyzer"
+    stand_in.write_text("#!/bin/sh\necho \"error: Unknown binary 'rust-analyzer' in official toolchain\" >&2\nexit 1\n")
+    stand_in.chmod(0o755)
+    project.file("a.rs", "fn f() {}\n")
+
+    renamed, found = project.run("rename:f:g"), project.run("refs:g")
+
+    assert renamed.code == 0 and "rust-analyzer" not in renamed.out
+    assert "rust-analyzer is not installed (rustup component add" in found.out

@@ -85,7 +85,7 @@ def test_it_tells_how_far_behind_the_pin_is(project, market):
         "  bump PRs (search: repo:anthropics/claude-plugins-community is:pr bump(demo) in:title):",
         "    #3 open, 6d old: bump(demo): c",
         "    #1 open, 8d old: bump(demo): a",
-        "gate (claude plugin validate): skipped, UNKNOWN (claude not found)",
+        "gate (claude plugin validate): skipped, UNKNOWN (claude is not installed)",
     ]
 
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from _supertool import OpError, Request
-from presets._shared.publish.body import same_page
+from presets._shared.publish.article import same_page
 from presets._shared.publish.fields import SWITCHES, counted, piped
 from presets._shared.publish.listing import paged
 from presets.bluesky.names import post_name, web_url
@@ -120,3 +120,7 @@ def test_links_are_the_same_page_only_if_path_and_query_agree():
 def test_endless_pages_are_an_error(step, problem):
     with pytest.raises(OpError, match=problem):
         list(paged(lambda cursor: ([], (cursor or "x") + step)))
+
+
+def test_an_entity_of_any_length_stays_text():
+    assert text_of(markup := f"&#{'9' * 5000};") == markup

@@ -15,4 +15,4 @@ def test_text_is_never_markup_or_an_option_on_linux():
 def test_a_missing_program_is_reported(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
 
-    assert notify("title", "body").endswith("not found")
+    assert notify("title", "body").endswith("is not installed")

@@ -1,6 +1,8 @@
 """Seeded properties of the log readers. The real runners are in tests/builtin/testing/."""
 
+import io
 import random
+from urllib.parse import quote
 
 import pytest
 
@@ -9,7 +11,7 @@ from presets._shared.digest.errors import find_errors
 from presets._shared.digest.log import CHUNK_CHARS, LINE_CHARS, Log
 from presets._shared.digest.model import MAX_FAILURES, Frame
 from presets._shared.digest.report import Report
-from presets._shared.digest.traces import diagnostic_in
+from presets._shared.digest.traces import diagnostic_in, frame_in
 
 # For each format: one failure, and the lines that end a run.
 SHAPES = {
@@ -54,6 +56,10 @@ SHAPES = {
 WORDS = ("total", "caf\u00e9", "100%", "a:b", "(x)", "[1]", "\\d", "{}", "failed")
 
 
+def log_of(data):
+    return Log(lambda: io.BytesIO(data))
+
+
 def run_log(form, rng, failed):
     one, end = SHAPES[form]
     planted = [(f"test_{n}", rng.randint(1, 9999), " ".join(rng.choices(WORDS, k=3))) for n in range(failed)]
@@ -81,7 +87,7 @@ def test_every_failure_is_recovered_whatever_surrounds_it(form):
         noise = "downloading\n" * rng.choice([0, CHUNK_CHARS // 12 - rng.randint(0, 30)])
 
         analysis = analyse(
-            Log.of_bytes((noise + as_a_ci_prints_it(text, rng)).encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])))
+            log_of((noise + as_a_ci_prints_it(text, rng)).encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])))
         )
 
         found = analysis.findings
@@ -102,7 +108,7 @@ def test_a_mangled_log_is_still_read(form):
             lines[at] = rng.choice(
                 ["", rng.choice(lines), lines[at][: rng.randint(0, 30)], lines[at][rng.randint(0, 9) :]]
             )
-        log = Log.of_bytes("\n".join(lines).encode())
+        log = log_of("\n".join(lines).encode())
 
         spans = [failure.span for failure in analyse(log, form).findings.failures]
 
@@ -114,7 +120,7 @@ def test_a_mangled_log_is_still_read(form):
 def test_failures_past_the_limit_are_counted(form):
     text = run_log(form, random.Random(0), MAX_FAILURES + 5)[0]
 
-    found = analyse(Log.of_bytes(text.encode()), form).findings
+    found = analyse(log_of(text.encode()), form).findings
 
     assert (len(found.failures), found.unlisted, found.failed) == (MAX_FAILURES, 5, MAX_FAILURES + 5)
 
@@ -124,7 +130,7 @@ def test_line_numbers_match_the_raw_bytes():
     pieces = (b"a", b"\r", b"\n", b"\n", b"\x1b[", b"\x1b]", b"\xff", b"\xe2\x80\xa8", b"x" * CHUNK_CHARS)
     for _ in range(40):
         data = b"".join(rng.choices(pieces, k=30)) + b"\nlib/a.c:1: error: here"
-        log = Log.of_bytes(data)
+        log = log_of(data)
 
         ((error, _),) = find_errors(log).counted.values()
 
@@ -140,6 +146,8 @@ def test_line_numbers_match_the_raw_bytes():
         ("src/a.ts(3,9): error TS2322: x", ("src/a.ts", 3)),
         ("app/(shop)/page.tsx(3,9): error TS2322: x", ("app/(shop)/page.tsx", 3)),
         ("  /w/a.py:3:12 - error: x", ("/w/a.py", 3)),
+        ("  /o'neil/shop (1) a:b/a.py:3:12 - error: x", ("/o'neil/shop (1) a:b/a.py", 3)),
+        ("/usr/bin/ld: in f: /w/a.c:3: undefined", None),
         ("vet: ./a.go:2:23: undefined: x", ("./a.go", 2)),
         ("/w/a.php:7:Method A::b() has no return type", ("/w/a.php", 7)),
         ("PHP Parse error:  syntax error in src/a.php on line 2", ("src/a.php", 2)),
@@ -151,3 +159,20 @@ def test_a_diagnostic_is_located(line, place):
     found = diagnostic_in(line)
 
     assert (found and Frame(found.path, found.line)) == place
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "    at f ({path}:3:9)",
+        "    at {path}:3:9",
+        "    at f (file://{url}:3:9)",
+        "\t{path}:3 +0x1d",
+        "#0 {path}(3): f()",
+    ],
+)
+@pytest.mark.parametrize("folder", ["my shop", "shop (1)", "a:b", "o'neil", "caf\u00e9", "100%20"])
+def test_a_frame_is_located_in_any_folder(shape, folder):
+    path = f"/w/{folder}/cart.js"
+
+    assert frame_in(shape.format(path=path, url=quote(path))) == Frame(path, 3)

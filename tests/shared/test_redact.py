@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from presets._shared.redact import redact, redact_counting, redact_values
+from presets._shared.redact import redact, redact_counting, redact_start, redact_values
 from tests.shared.planted import planted
 
 
@@ -49,3 +49,12 @@ def test_nested_values_and_known_secrets():
 
 def test_another_marker_and_a_count():
     assert redact_counting("TOKEN=a KEY=b c", "[{}]") == ("TOKEN=[assignment] KEY=[assignment] c", 2)
+
+
+def test_the_start_of_a_long_text_shows_no_half_secret_and_counts_the_rest():
+    token = "ghp_" + "a" * 36
+
+    start = redact_start(f"one {token} two" + " x" * 10_000 + f" {token}", 12)
+
+    assert (start.text, start.secrets) == ("one <redacte", 1)
+    assert start.hidden == len("d:github-token> two") + 20_000 + len(f" {token}")

@@ -4,7 +4,7 @@ import pytest
 
 from _supertool import UNLIMITED, OpError
 from presets._shared.render import clipped
-from presets._shared.search import blocks, scan
+from presets._shared.search import blocks, ripgrep, scan
 from presets._shared.search.pattern import Pattern, parse_pattern, plain_text
 from tests.shared.search_cases import CHARACTERS, compiled, expected_lines, random_file, random_patterns, text_lines
 
@@ -26,6 +26,22 @@ def test_shortcuts_never_change_which_lines_match(tmp_path):
 
         expected = {name: numbers for name in files if (numbers := expected_lines(source, lines[name]))}
         assert {name: [hit[0] for hit in hits] for name, hits in found.items()} == expected, source
+
+
+def test_text_in_any_case_matches_the_lines_that_its_regex_does(tmp_path):
+    rng = random.Random(5)
+    files = {str(number): random_file(rng, 12) for number in range(25)}
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+
+    for _ in range(300):
+        texts = ("".join(rng.choices([*"aBiIkKsS_ 1", r"\."], k=rng.randint(1, 3))) for _ in range(rng.randint(1, 2)))
+        pattern = parse_pattern("(?i)" + "|".join(texts))
+
+        assert pattern.any_case
+        assert hits_by_file(pattern, tmp_path, files, width=5, keep=200) == hits_by_file(
+            Pattern(pattern.source), tmp_path, files, width=5, keep=200
+        )
 
 
 def test_a_parsed_pattern_means_what_its_regex_means():
@@ -58,7 +74,12 @@ def test_chunk_edges_cut_no_character_line_or_match(tmp_path, monkeypatch, encod
         lines, width = text_lines(text.encode(encoding)), rng.choice([6, 20, UNLIMITED])
         needle = (rng.choice(lines) or "a")[-rng.randint(1, 5) :]
 
-        for pattern in (plain_text(needle), plain_text(needle, "ab"), Pattern(r"(?i)sk|^\w+$")):
+        for pattern in (
+            plain_text(needle),
+            plain_text(needle, "ab"),
+            Pattern(r"(?i)sk|^\w+$"),
+            parse_pattern("(?i)Sk|i"),
+        ):
             found = hits_by_file(pattern, tmp_path, ["f"], width=width).get("f", [])
             assert [hit[0] for hit in found] == expected_lines(pattern.source, lines)
         shown = [(at, clipped(line, width, line.find(needle)), len(line) > width) for at, line in enumerate(lines, 1)]
@@ -74,3 +95,20 @@ def test_limits_keep_a_window_and_stop_past_the_ceiling(tmp_path):
     events = list(scan.scan(plain_text("hit"), f"{tmp_path}/", ["f", "f"], scan.Limits(keep=2, ceiling=5, first=10)))
 
     assert events[1:] == [("f", scan.MATCHED, (6, [(10, "hit", False), (11, "hit", False)]))]
+
+
+def test_each_folder_falls_to_one_ripgrep_process():
+    rng = random.Random(6)
+
+    def in_walk_order(folder):
+        below = [in_walk_order(f"{folder}{name}/") for name in "abcde" if rng.random() < 0.7 - folder.count("/") / 8]
+        return [folder] * (rng.random() < 0.7) + [each for subtree in below for each in subtree]
+
+    shared = 0
+    for _ in range(100):
+        folders = in_walk_order("")
+        singly, subtrees = ripgrep._split(folders, rng.randint(1, 4))
+
+        assert all(singly.count(each) + sum(map(each.startswith, subtrees)) == 1 for each in folders)
+        shared += len(subtrees) > 1
+    assert shared > 30

@@ -139,6 +139,7 @@ def test_noise_is_judged_or_refused_and_never_crashes():
         ";;",
         "\u00b2",
         "\\x",
+        "$'\\ud801'",
     ]
     pieces += "case in esac for do done if fi function time x= $x rm -rf git sh -c xargs find -exec cd read".split()
     pieces += "python3 psql ssh sudo printf %s grep dd of= eval -I docker exec shutil.rmtree( checkout clean".split()

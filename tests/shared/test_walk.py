@@ -23,10 +23,7 @@ def test_noise_and_credentials_are_left_out_and_disclosed(project):
 
     assert listed(project) == {"app.py", ".env.example"}
     assert "2 files hidden by exclude-paths" in out
-    assert out.splitlines()[-1] == (
-        "note: left out __pycache__/ x2 node_modules/ secrets/ and 2 files (exclude-paths)"
-        " \u2014 grep:word:.:no-exclude includes them"
-    )
+    assert out.splitlines()[-1] == "note: left out __pycache__/ x2 node_modules/ secrets/ and 2 files (add :no-exclude)"
     assert "(9 results" in project.run("grep:word:.:no-exclude").out
 
 
@@ -56,7 +53,7 @@ def test_git_decides_in_a_repository(project):
     touch(project, "new.log", "out/deep/a.txt", "private.txt", "a.swp", "new.txt")
 
     assert listed(project) == {".gitignore", "tracked.log", "new.txt"}
-    assert "out/ and 3 files (.gitignore)" in project.run("glob:**").out
+    assert "out/ and 3 files (add :no-exclude)" in project.run("glob:**").out
     assert listed(project, "glob:out/deep/*") == {"out/deep/a.txt"}
     assert "new.log" in listed(project, env={"SUPERTOOL_NO_GITIGNORE": "1"})
     project.config({"gitignore": False})

@@ -88,12 +88,14 @@ def test_every_shipped_entry_that_needs_a_program_is_covered():
     in_process = {"py-compile", "jsonlint", "json-syntax", "tomllint", "xml-syntax", "inilint", "git-status"}
     without_a_real_tool = {"phpstan"}
     in_tests_intel = {"lsp-diag"}
+    only_as_defaults = {"ts-syntax", "rs-syntax"}
 
     assert {path.stem for path in (REPO / "validators").glob("*.json")} == {
         *VALIDATORS,
         *in_process,
         *without_a_real_tool,
         *in_tests_intel,
+        *only_as_defaults,
     }
     assert {path.stem for path in (REPO / "formatters").glob("*.json")} == set(FORMATTERS)
 
@@ -289,3 +291,62 @@ def test_rustfmt_takes_the_edition_from_cargo(tooled):
     tooled.run("format:a.rs:rustfmt")
 
     assert (tooled.root / "a.rs").read_text() == "fn async() {}\n"
+
+
+@pytest.mark.parametrize("name", ["gofmt", "rustfmt", "prettier", "ruff", "black"])
+def test_format_finds_the_formatter_with_no_config(tooled, name):
+    path, untidy, tidy, _, signs = FORMATTERS[name]
+    lay_out(tooled, {} if name.endswith("fmt") else signs)
+    file = tooled.file(path, untidy)
+
+    result = tooled.run(f"format:{path}")
+
+    assert (file.read_text(), f"{name} : formatted" in result.out) == (tidy, True), result.out
+
+
+VALID_TYPESCRIPT = {
+    "a.ts": "class A { m(@inject() a: B) {} }\nconst c = <T>d satisfies E;\nc = 1;\n",
+    "a.d.ts": "export const a: number;\n",
+    "a.tsx": "export const A = <T,>(p: T) => <b>{p}</b>;\n",
+    "a.jsx": "export default () => <></>;\n",
+    "flow.jsx": "// @flow\nconst a: ?{| b: 1 |} = (c: D);\n",
+    "babel.jsx": "const a = (b: C) => b;\n",
+    "text.jsx": "const a = <b>1 > 0</b>;\n",
+    "a.cts": "import a = require('a');\nexport = a;\n",
+}
+
+
+@pytest.mark.parametrize("packages", [["typescript"], [".bin/esbuild"], ["typescript", ".bin/esbuild"]], ids="+".join)
+def test_typescript_is_parsed_by_the_projects_own_tools(project, packages):
+    (project.root / "node_modules/.bin").mkdir(parents=True)
+    for name in packages:
+        (project.root / "node_modules" / name).symlink_to(
+            (TOOLS / "runners/npm/node_modules" / name).resolve(strict=True)
+        )
+    lay_out(project, dict.fromkeys(VALID_TYPESCRIPT, "let old;\n"))
+    writes = [{"op": "paste", "path": path, "content": text} for path, text in VALID_TYPESCRIPT.items()]
+
+    valid = project.run("batch:@-", stdin={"ops": writes, "atomic": True})
+    broken = project.run("edit:::c = 1:::c = [1:::a.ts", "edit:::</b>:::</i>:::a.tsx")
+
+    assert (valid.code, "ts-syntax : ok" in valid.out) == (0, True), valid.out
+    assert ("+ L3 " in broken.out, "2 rolled back" in broken.out) == (True, True), broken.out
+    assert {path: (project.root / path).read_text() for path in VALID_TYPESCRIPT} == VALID_TYPESCRIPT
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("mod absent;\nfn a( ){ let async = 1; }\n", "rs-syntax : ok"),
+        ("fn a() { if let Some(b) = c && b {} }\n", "rs-syntax : ok"),
+        (f"fn a() {{ f({'a' * 120},  \n1); }}\n", "rs-syntax : ok"),
+        ("fn a() {\n    let b = [1;\n}\n", "+ L2 mismatched closing delimiter"),
+    ],
+)
+def test_rust_is_parsed_in_any_edition_whatever_its_layout(tooled, text, said):
+    tooled.file("rustfmt.toml", "not toml")
+    file = tooled.file("a.rs", "fn a() {}\n")
+
+    result = paste(tooled, "a.rs", text)
+
+    assert (said in result.out, file.read_text() == text) == (True, said.endswith("ok")), result.out

@@ -105,6 +105,24 @@ def test_a_second_server_and_a_bad_limit_are_refused_and_a_stale_socket_is_repla
     assert start_alone(project, SUPERTOOL_CHANNEL_ATTR_MAX="many").returncode == 4
 
 
+def test_a_socket_path_that_is_too_long_names_its_variable(project, watching):
+    refused = start_alone(project, SUPERTOOL_WATCH_SOCK=str(project.tmp / ("s" * 120)))
+
+    assert (refused.returncode, "too long" in refused.stderr, "WATCH_SOCK" in refused.stderr) == (3, True, True)
+
+
+def test_an_id_that_json_rpc_forbids_is_not_echoed(project, watching):
+    with running(project, watching) as channel:
+        for odd in (float("nan"), [[]], {}):
+            channel.tell(id=odd, method="ping")
+
+            assert channel.next() == {
+                "jsonrpc": "2.0",
+                "id": None,
+                "error": {"code": -32600, "message": "Invalid Request"},
+            }
+
+
 @pytest.mark.heavy
 def test_the_official_client_shakes_hands_and_gets_a_pollers_event(project, watching):
     modules = TOOLS / "watch" / "node_modules"

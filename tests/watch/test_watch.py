@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support import Project
-from tests.watch.support import eventually
+from tests.watch.support import LAMP, eventually
 
 
 def test_each_change_fires_once_and_a_finished_watch_leaves_no_slot(project, watching):
@@ -217,3 +217,33 @@ def test_the_monitor_says_nothing_until_something_is_watched(project, watching, 
         eventually(printed)
 
         assert ["lamp hall: red" in line for line in printed()] == [True]
+
+
+KILLED_ONCE = """
+import os
+from presets.watch import log
+
+def fatal(place, entries, append=log.append):
+    if {logged}:
+        append(place, entries)
+    open("killed", "w").close()
+    os.kill(os.getpid(), 9)
+
+if not os.path.exists("killed"):
+    log.append = fatal
+"""
+
+
+@pytest.mark.parametrize("logged", [False, True], ids=["before the log", "after the log"])
+def test_a_poller_killed_as_it_logs_neither_repeats_nor_loses_the_event(project, watching, logged):
+    project.file("own/sources/lamp/poller.py", LAMP + KILLED_ONCE.format(logged=logged), mode=0o644)
+    watching.lamp("red")
+    project.run("watch:lamp:hall")
+    eventually(lambda: (project.root / "killed").exists() and not watching.pollers())
+
+    project.run("watch:lamp:hall")
+    watching.polled()
+
+    assert watching.names() == ["red"]
+    assert "last event red" in project.run("watches").out
+    assert not list(watching.folder.glob("*.staged.json"))

@@ -67,7 +67,8 @@ class Expressions:
         return self.pick(["1", "2", "last()", "last() - 1", "position() < 3", "position() mod 2 = 0", "position() > 1"])
 
     def _relative(self, depth):
-        return self.pick([self._attribute(), self._attribute(), self._step(depth - 1), ".", f"../{self._attribute()}"])
+        elsewhere = f"{self.pick(['../', '../', '*/', '/*/*/'])}{self._attribute()}"
+        return self.pick([self._attribute(), self._attribute(), self._step(depth - 1), ".", elsewhere])
 
     def _test(self, depth):
         sign = self.pick(["=", "=", "!=", "<", "<=", ">", ">="])

@@ -144,6 +144,41 @@ def test_a_file_over_the_limit_is_refused_unread(project):
         file.truncate(129 << 20)
 
     assert "over the limit of 128 MB" in project.run("xml:doc.xml:/*").out
+    assert "not well-formed" in project.run("xml:doc.xml:/*", env={"SUPERTOOL_XML_MAX_MEGABYTES": "130"}).out
+
+
+def test_single_bytes_that_declare_utf_16_are_utf_8(project):
+    content = '<?xml version="1.0" encoding="utf-16"?><r a="caf\u00e9"/>'
+
+    assert ask(project, "xml_attr:doc.xml:/r:a", content) == (0, "caf\u00e9")
+
+
+def test_following_the_op_for_the_rest_never_nests_deeper(project):
+    project.env["SUPERTOOL_XML_MAX_MATCHES"] = "2"
+
+    later = ask(project, "xml:doc.xml:(//a)[position()>2]", f"<r>{'<a/>' * 9}</r>")[1]
+    union = ask(project, "xml:doc.xml:(/r) | (//a)[position()>2]", f"<r>{'<a/>' * 9}</r>")[1]
+
+    assert later.endswith("(2 of 7 matches) xml:::doc.xml:::(//a)[position()>4]")
+    assert union.endswith(":::((/r) | (//a)[position()>2])[position()>2]")
+
+
+def test_joins_and_long_axes_do_not_take_the_square_of_the_size(project):
+    """Node by node, each would run into the op's own time limit."""
+    rows = "".join(f'<a id="{number}"/><b ref="{2 * number}"/>' for number in range(20_000))
+    project.file("doc.xml", f"<r>{rows}</r>")
+    counts = [
+        "//a[@id = //b/@ref]",
+        "//b[@ref > //a/@id]",
+        "//a[@id < sum(//a/@id) div count(//a)]",
+        "//a/preceding::b",
+        "//a/following-sibling::a",
+        "//a[not(following-sibling::a)]",
+        "//a/following::b[@ref][1]",
+    ]
+    xpath = "concat({})".format(", ' ', ".join(f"count({each})" for each in counts))
+
+    assert answers(project, [f"xml:::doc.xml:::{xpath}"]) == ["10000 19999 10000 19999 19999 1 20000"]
 
 
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
@@ -166,7 +201,7 @@ def test_a_query_that_would_take_for_ever_is_stopped(project):
 
     result = project.run("xml:doc.xml://a[../a[../a[../a]]]", env={"SUPERTOOL_XML_TIMEOUT": "0.2"})
 
-    assert (result.code, "stopped after 0.2 s" in result.out) == (1, True)
+    assert (result.code, "timed out after 0.2s" in result.out) == (1, True)
 
 
 def test_a_file_outside_the_project_is_refused(project):

@@ -6,12 +6,16 @@ import os
 import posixpath
 import time
 
+from _supertool import call_words
+from presets._shared.destructive.allowance import Allowance
 from presets._shared.shell import Command
 
 # A value that cannot be known before the line runs stands between two of these. No real argument holds one.
 MARK = "\0"
 UNLISTED = f"{MARK}(a-list-of-names){MARK}"
 _OUR_NAMES = ("supertool", "supertool.py", "supertool.pyz")
+_PYTHON_VALUE_FLAGS = ("-X", "-W")
+_LONGEST_FOLDER = 1024
 
 
 def unknown(label: str) -> str:
@@ -42,6 +46,12 @@ def resolve(cwd: str, path: str) -> str:
     if path.startswith(MARK) and not path.startswith(UNLISTED):
         return posixpath.normpath(path)
     return posixpath.normpath(posixpath.join(cwd, slashed(path))).replace("//", "/")
+
+
+def entered(cwd: str, path: str) -> str:
+    """The folder after a `cd`. Every later path starts with it, so one of an absurd length counts as unknown."""
+    folder = resolve(cwd, path)
+    return folder if len(folder) <= _LONGEST_FOLDER else unknown("(a-very-deep-folder)")
 
 
 def program_name(word: str) -> str:
@@ -81,10 +91,13 @@ class Call:
         "appends",
         "output",
         "fresh",
+        "name",
+        "allowance",
     )
 
-    def __init__(self, argv: list[str], command: Command, cwd: str, via: tuple[str, ...]) -> None:
-        self.argv, self.command, self.cwd, self.via = argv, command, cwd, via
+    def __init__(self, argv: list[str], command: Command, cwd: str, via: tuple[str, ...], allowance: Allowance) -> None:
+        self.argv, self.command, self.cwd, self.via, self.allowance = argv, command, cwd, via, allowance
+        self.name = program_name(argv[0]) if argv else ""
         self.stranded = ""
         self.stdin: str | None = None
         self.output: str | None = None
@@ -100,13 +113,9 @@ class Call:
         """Whether the files can still be taken as they are, and there is time left to look at them."""
         return time.monotonic() < self.disk_until
 
-    @property
-    def name(self) -> str:
-        return program_name(self.argv[0]) if self.argv else ""
-
     def starting(self, argv: list[str]) -> Call:
         """A program that this one starts."""
-        inner = Call(argv, self.command, self.cwd, (*self.via, self.name))
+        inner = Call(argv, self.command, self.cwd, (*self.via, self.name), self.allowance)
         inner.stranded, inner.stdin, inner.settings = self.stranded, self.stdin, list(self.settings)
         inner.remote, inner.disk_until, inner.fresh = self.remote, self.disk_until, self.fresh
         return inner
@@ -156,11 +165,12 @@ class Arguments:
         return [value for flag, value in self.values if flag in flags]
 
 
-def supertool_words(call: Call) -> list[str]:
+def supertool_words(argv: list[str]) -> list[str]:
     """The ops of a call to supertool; nothing for any other program."""
-    argv = call.argv
-    if call.name in ("python", "py", "pypy"):
-        at = next((at for at, word in enumerate(argv) if at and not word.startswith("-")), 0)
-        argv = argv[at:]
-    is_ours = bool(argv) and argv[0].rpartition("/")[2].lower().removesuffix(".exe") in _OUR_NAMES
-    return [word for word in argv[1:] if word != "--plain"] if is_ours else []
+    at = 0
+    if argv and program_name(argv[0]) in ("python", "py", "pypy"):
+        at = 1
+        while at < len(argv) and argv[at].startswith("-"):
+            at += 2 if argv[at] in _PYTHON_VALUE_FLAGS else 1
+    is_ours = at < len(argv) and argv[at].rpartition("/")[2].lower().removesuffix(".exe") in _OUR_NAMES
+    return call_words(argv[at + 1 :]) if is_ours else []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from presets._shared.destructive.allowance import Allowance, size_of
 from presets._shared.destructive.calls import MARK, Call, resolve, unknown
 from presets._shared.destructive.data import CODE
 from presets._shared.shell import quote
@@ -29,8 +30,6 @@ class Effects:
 
 def program_text(call: Call, files: dict[str, str]) -> str:
     """The code that an interpreter is handed on its command line, on stdin, or in a file written by the same line."""
-    if call.name not in CODE["interpreters"].split():
-        return ""
     markers = (CODE["code_flags"] + " " + CODE["code_words"]).split()
     pieces = [word for before, word in zip(call.argv[1:], call.argv[2:]) if before in markers]
     pieces += [word.partition("=")[2] for word in call.argv if "=" in word and word.partition("=")[0] in markers]
@@ -41,15 +40,17 @@ def program_text(call: Call, files: dict[str, str]) -> str:
     return "\n".join(pieces) or files.get(resolve(call.cwd, script)) or (reads_stdin and call.stdin) or ""
 
 
-def effects_of(code: str, interpreter: str, home: str) -> Effects:
-    effects = Effects()
+def effects_of(code: str, call: Call, home: str) -> Effects:
+    call.allowance.spend(len(code))
+    effects, interpreter = Effects(), call.name
     roles = {name: role for role in _ROLES for name in CODE[role].split()}
     if interpreter in CODE["database_shells"].split():
         roles.update(dict.fromkeys(CODE["drops_data_in_database_shell"].split(), "drops_data_unless_filtered"))
     backticks_run = interpreter in ("ruby", "rails", "perl", "php")
     if not any(name.rpartition(".")[2] in code for name in (*roles, "delete", "close", *"`" * backticks_run)):
         return effects
-    program = _Program(code, home)
+    call.allowance.spend_on_script(code)
+    program = _Program(code, home, call.allowance)
     for at, (kind, text) in enumerate(program.tokens):
         if kind == "`" and backticks_run:
             effects.scripts.append(text)
@@ -65,8 +66,8 @@ def effects_of(code: str, interpreter: str, home: str) -> Effects:
 
 
 class _Program:
-    def __init__(self, code: str, home: str) -> None:
-        self.tokens, self.home = _tokens(code), home
+    def __init__(self, code: str, home: str, allowance: Allowance) -> None:
+        self.tokens, self.home, self.allowance = _tokens(code), home, allowance
         self.bindings: dict[str, int] = {}
         self.paths: dict[tuple[str, int], str] = {}
         for at, ((kind, text), after) in enumerate(zip(self.tokens, self.tokens[1:])):
@@ -131,7 +132,9 @@ class _Program:
     def _strings(self, tokens: list[tuple[str, str]]) -> list[str]:
         if tokens and tokens[0][0] == NAME:
             tokens = self._bound(tokens[0][1]) or tokens
-        return [text for kind, text in tokens if kind in (STRING, "`")]
+        strings = [text for kind, text in tokens if kind in (STRING, "`")]
+        self.allowance.spend(size_of(strings))
+        return strings
 
     def _path_in(self, variable: str, lookups: int) -> str:
         if (variable, lookups) not in self.paths:

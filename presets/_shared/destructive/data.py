@@ -12,8 +12,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def names(patterns: str) -> NameSet:
-    return NameSet(patterns.split())
+class _NameSets(dict[str, NameSet]):
+    """Each list is compiled when it is first asked for."""
+
+    def __missing__(self, patterns: str) -> NameSet:
+        self[patterns] = compiled = NameSet(patterns.split())
+        return compiled
+
+
+names = _NameSets().__getitem__
 
 
 def _load(name: str) -> dict[str, Any]:

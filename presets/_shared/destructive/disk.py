@@ -14,7 +14,7 @@ _GIT = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "safe.
 
 
 def git(folder: str, *words: str) -> str | None:
-    if MARK in folder or any(MARK in word for word in words) or not os.path.isdir(native(folder)):
+    if any(MARK in word for word in words) or not is_folder(folder):
         return None
     ran = run([*_GIT, "-C", native(folder), *words], timeout=GIT_SECONDS)
     return ran.out if ran.code == 0 and not ran.err else None
@@ -29,6 +29,7 @@ def real(path: str, follow_last: bool) -> str:
 
 def holds_nothing(path: str) -> bool:
     """A link, an empty file or an empty folder."""
+    path = native(path)
     try:
         return os.path.islink(path) or not (os.listdir(path) if os.path.isdir(path) else os.path.getsize(path))
     except (OSError, ValueError):
@@ -37,6 +38,10 @@ def holds_nothing(path: str) -> bool:
 
 def is_file(path: str) -> bool:
     return MARK not in path and os.path.isfile(native(path))
+
+
+def is_folder(path: str) -> bool:
+    return MARK not in path and os.path.isdir(native(path))
 
 
 def exists(path: str) -> bool:
@@ -102,6 +107,4 @@ def unsaved(path: str, place: Place) -> list[str] | None:
 def has_edits(path: str) -> bool:
     """Whether tracked files under a path that looks like build output have changes after all."""
     folder, pathspecs = _split_at_wildcard(path)
-    return os.path.isdir(path.replace(MARK, "")) and any(
-        e[1] != "D" for e in _status(folder, "-uno", "--", *pathspecs) or []
-    )
+    return is_folder(path) and any(entry[1] != "D" for entry in _status(folder, "-uno", "--", *pathspecs) or [])

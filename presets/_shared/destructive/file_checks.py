@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from presets._shared.destructive import disk, paths
 from presets._shared.destructive.calls import MARK, Arguments, Call, Place, resolve, shown
+from presets._shared.destructive.data import PATHS, names
 from presets._shared.destructive.output import found
 from presets._shared.destructive.wrappers import THROWAWAY
 from presets._shared.render import capped
@@ -39,12 +40,18 @@ def _unless_saved(path: str, call: Call, place: Place) -> str:
     return f"{_label(path, place)} (not committed: {listed(unsaved)})" if unsaved else ""
 
 
+def _lost_by_writing(path: str, call: Call, place: Place) -> str:
+    """A write goes through a link, where a delete takes only the link."""
+    through = call.disk and not path.startswith("/dev/")
+    return _unless_saved(disk.real(path, follow_last=True) if through else path, call, place)
+
+
 def _lost_by_deleting(path: str, call: Call, place: Place, recursive: bool) -> str:
     if paths.is_rebuilt(path, place) or any(paths.below(folder, path) is not None for folder in call.fresh):
         return ""
     if paths.is_disposable(path, place):
         return _unless_saved(path, call, place) if recursive and call.disk and disk.has_edits(path) else ""
-    many = paths.is_pattern(path) or (recursive and not (call.disk and disk.is_file(path)))
+    many = paths.is_pattern(path, place) or (recursive and not (call.disk and disk.is_file(path)))
     if not many and not paths.is_precious(path, place):
         ordinary = MARK in path or paths.below(place.project, path) is not None or paths.is_replaceable(path)
         if ordinary:
@@ -69,7 +76,7 @@ def erased(words: list[str], call: Call, place: Place) -> str:
     """Files whose contents go while nothing takes their place."""
     targets = [_located(word, call, place) for word in words]
     kept = [path for path in targets if paths.is_disk(path) or not path.startswith("/dev/")]
-    lost = [_unless_saved(path, call, place) for path in kept if not paths.is_disposable(path, place)]
+    lost = [_lost_by_writing(path, call, place) for path in kept if not paths.is_disposable(path, place)]
     return listed([loss for loss in lost if loss])
 
 
@@ -84,12 +91,12 @@ def overwritten(words: list[str], call: Call, place: Place) -> str:
         if paths.is_disk(path):
             lost.append(shown(path))
         elif paths.is_precious(path, place) and not paths.is_disposable(path, place) and not created:
-            lost.append(_unless_saved(path, call, place))
+            lost.append(_lost_by_writing(path, call, place))
     return listed([loss for loss in lost if loss])
 
 
 def redirected(call: Call, place: Place) -> str:
-    inputs = [] if call.name in ("echo", "printf") else [word.rpartition(":")[2] for word in call.argv[1:]]
+    inputs = set() if call.name in ("echo", "printf") else {word.rpartition(":")[2] for word in call.argv[1:]}
     empties = call.name in _PRINTERS and call.output is not None and not call.output.strip()
     # The shell empties the file before the program gets to read it.
     emptied = [word for word in call.writes if empties or word in inputs]
@@ -132,7 +139,18 @@ def copy_over(call: Call, arguments: Arguments, place: Place) -> str:
         return erased(sources, call, place)
     if any(source in _EMPTY_SOURCES for source in sources):
         return erased([target], call, place)
-    return shown(target) if sources and paths.is_disk(target) else ""
+    if sources and paths.is_disk(target):
+        return shown(target)
+    return _precious_copies(call, arguments, place) if call.disk else ""
+
+
+def _precious_copies(call: Call, arguments: Arguments, place: Place) -> str:
+    """The list is short, as each name on it takes a `cp` or `mv` that mentions it off the hook's fast path."""
+    *sources, target = [*arguments.operands, *arguments.given("-t", "--target-directory")[-1:]] or [""]
+    into_folder = disk.is_folder(resolve(call.cwd, target))
+    words = [f"{target}/{source.rpartition('/')[2]}" if into_folder else target for source in sources]
+    watched = [word for word in dict.fromkeys(words) if word.rpartition("/")[2] in names(PATHS["not_copied_over"])]
+    return overwritten([word for word in watched if disk.is_file(resolve(call.cwd, word))], call, place)
 
 
 def sed_empties(call: Call, arguments: Arguments, place: Place) -> str:

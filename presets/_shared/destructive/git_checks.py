@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from presets._shared.destructive import disk, paths
-from presets._shared.destructive.calls import MARK, Arguments, Call, Place, resolve, shown
+from presets._shared.destructive.calls import MARK, Arguments, Call, Place, entered, resolve, shown
 from presets._shared.destructive.data import COMMANDS, names
 from presets._shared.destructive.file_checks import listed
 
@@ -16,7 +16,7 @@ def _folder(call: Call, arguments: Arguments) -> str:
     redirected = arguments.has("--git-dir", "--work-tree") or any(name.startswith("GIT_") for name in call.settings)
     folder = call.cwd if call.disk and not redirected and not call.stranded else MARK
     for step in arguments.given("-C"):
-        folder = folder if MARK in folder else resolve(folder, step)
+        folder = folder if MARK in folder else entered(folder, step)
     return folder
 
 
@@ -44,7 +44,8 @@ def git_reset(call: Call, arguments: Arguments, place: Place) -> str:
     if changed:
         return f"uncommitted changes in {changed}"
     target = "".join(arguments.operands[1:2])
-    if target in ("", "HEAD"):
+    # After `--` it is a path, which git refuses here, and which rev-list below would take for an option.
+    if target in ("", "HEAD") or target.startswith("-"):
         return ""
     left = disk.git(_folder(call, arguments), "rev-list", "-1", "HEAD", "--not", target, "--remotes", "--")
     return "" if left == "" else f"commits after {shown(target)} that were never pushed"

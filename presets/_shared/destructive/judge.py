@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from presets._shared.destructive import file_checks, git_checks, service_checks
+from _supertool import load
+from presets._shared.destructive import file_checks
 from presets._shared.destructive.calls import Arguments, Call, Place, shown
-from presets._shared.destructive.code import effects_of, program_text
 from presets._shared.destructive.data import CODE, COMMANDS, names
 from presets._shared.destructive.follow import Trace, follow
-from presets._shared.destructive.sql import destructive_statement
+from presets._shared.shell import ShellError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,19 +16,6 @@ if TYPE_CHECKING:
 
 _LONGEST_COMMAND = 120
 _MAX_SCRIPT_DEPTH = 3
-CHECKS: dict[str, Callable[[Call, Arguments, Place], str]] = {
-    check.__name__: check
-    for check in (
-        *(file_checks.remove, file_checks.remove_tree, file_checks.remove_windows, file_checks.find_delete),
-        *(file_checks.erase, file_checks.truncate, file_checks.copy_over, file_checks.tee, file_checks.dd),
-        *(file_checks.device, file_checks.scripted_device, file_checks.sync, file_checks.permissions),
-        *(file_checks.sed_empties, git_checks.git_unapply),
-        *(git_checks.git_tree, git_checks.git_paths, git_checks.git_reset, git_checks.git_restore),
-        *(git_checks.git_checkout, git_checks.git_clean, git_checks.git_branches, git_checks.git_worktree),
-        *(git_checks.git_push, service_checks.sql, service_checks.restore, service_checks.redis),
-        *(service_checks.kubernetes, service_checks.http_delete, service_checks.every_process),
-    )
-}
 
 
 class Finding:
@@ -61,13 +48,15 @@ def assess(command: str, place: Place) -> Assessment:
 def assess_trace(trace: Trace, place: Place, depth: int = 0) -> Assessment:
     assessment = Assessment([], list(trace.gaps))
     for call in trace.calls:
-        assessment.findings += _by_rules(call, place)
-        overwritten = file_checks.redirected(call, place) if call.writes else ""
-        if overwritten:
-            assessment.findings.append(Finding(COMMANDS["redirect"], call, overwritten))
-        code = program_text(call, trace.files)
-        if code:
-            _assess_code(code, call, place, depth, assessment)
+        try:
+            assessment.findings += _by_rules(call, place)
+            if call.writes and (overwritten := file_checks.redirected(call, place)):
+                assessment.findings.append(Finding(COMMANDS["redirect"], call, overwritten))
+            if call.name in names(CODE["interpreters"]):
+                _assess_code(call, trace, place, depth, assessment)
+        except ShellError as error:
+            assessment.unchecked.append(f"the command cannot be followed: {error}")
+    assessment.unchecked = list(dict.fromkeys(assessment.unchecked))
     return assessment
 
 
@@ -75,6 +64,12 @@ def rules(program: str = "") -> list[dict[str, Any]]:
     """The rules for one program, or all, each with what it takes from its group."""
     grouped = ((group, rule) for group in COMMANDS["groups"] for rule in group["rules"] if program in rule["programs"])
     return [{**group, **rule} for group, rule in grouped if not program or program in rule["programs"].split()]
+
+
+def check_of(rule: dict[str, Any]) -> Callable[[Call, Arguments, Place], str]:
+    """The function that says what the rule's command would lose, named in the rule as `module:function`."""
+    check: Callable[[Call, Arguments, Place], str] = load(f"presets._shared.destructive.{rule['check']}")
+    return check
 
 
 def _by_rules(call: Call, place: Place) -> list[Finding]:
@@ -86,14 +81,12 @@ def _by_rules(call: Call, place: Place) -> list[Finding]:
     arguments = Arguments(call.argv[1:], " ".join(value_flags).split())
     harmless = COMMANDS["harmless_flags"].split()
     switched_off = {flag.partition("=")[0] for flag in arguments.flags if "=" in flag and flag not in harmless}
-    if any(flag in harmless and flag not in switched_off for flag in arguments.flags) or call.argv[-1] in (
-        "-h",
-        "help",
-    ):
+    if call.argv[-1] == "-h" or any(flag in harmless and flag not in switched_off for flag in arguments.flags):
         return []
     for rule in candidates:
-        if _applies(rule, call, arguments):
-            target = CHECKS[rule["check"]](call, arguments, place) if "check" in rule else name
+        # To a cloud's client a last word `help` asks for the manual. To a rule that reads its operands, it is a name.
+        if _applies(rule, call, arguments) and (call.argv[-1] != "help" or "check" in rule):
+            target = check_of(rule)(call, arguments, place) if "check" in rule else name
             if target:
                 return [Finding(rule, call, target)]
     return []
@@ -112,11 +105,15 @@ def _applies(rule: dict[str, Any], call: Call, arguments: Arguments) -> bool:
     )
 
 
-def _assess_code(code: str, call: Call, place: Place, depth: int, assessment: Assessment) -> None:
-    effects = effects_of(code, call.name, place.home)
+def _assess_code(call: Call, trace: Trace, place: Place, depth: int, assessment: Assessment) -> None:
+    from presets._shared.destructive.code import effects_of, program_text
+    from presets._shared.destructive.sql import destructive_statement
+
+    code = program_text(call, trace.files)
+    effects = effects_of(code, call, place.home)
     deleted = [file_checks.deleted(effects.trees, call, place, recursive=True)]
     deleted.append(file_checks.deleted(effects.files, call, place, recursive=False))
-    queries = [] if ":memory:" in code else map(destructive_statement, effects.queries)
+    queries = [] if ":memory:" in code else map(destructive_statement, dict.fromkeys(effects.queries))
     losses = [f"deletes {target}" for target in deleted if target]
     losses += [f"empties {target}" for target in [file_checks.erased(effects.emptied, call, place)] if target]
     losses += [f"runs {shown(query)}" for query in queries if query]
@@ -127,5 +124,8 @@ def _assess_code(code: str, call: Call, place: Place, depth: int, assessment: As
         assessment.unchecked.append(f"scripts start one another more than {_MAX_SCRIPT_DEPTH} levels deep")
         return
     inside = Place(call.cwd, place.home, place.project, disk=False)
-    for script in effects.scripts:
-        assessment.findings += assess_trace(follow(shown(script), inside), inside, depth + 1).findings
+    for script in dict.fromkeys(effects.scripts):
+        call.allowance.spend_on_script(script)
+        nested = assess_trace(follow(shown(script), inside, call.allowance), inside, depth + 1)
+        assessment.findings += nested.findings
+        assessment.unchecked += nested.unchecked

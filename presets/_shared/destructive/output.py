@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from presets._shared.destructive.allowance import Allowance, size_of
 from presets._shared.destructive.calls import MARK, UNLISTED, Arguments, Call, resolve
 from presets._shared.shell import decode_escapes
 
@@ -16,16 +17,17 @@ def predict(call: Call, files: dict[str, str], project: str) -> str | None:
     name, words = call.name, call.argv[1:]
     operands = [word for word in words if not word.startswith("-")]
     if name in ("echo", "printf", "true", ":", ""):
-        return _echo(words) if name == "echo" else _printf(words) if name == "printf" else ""
+        return _echo(words) if name == "echo" else _printf(words, call.allowance) if name == "printf" else ""
     if name == "cat":
         texts = ["" if path == "/dev/null" else files.get(resolve(call.cwd, path), UNLISTED) for path in operands]
+        call.allowance.spend(size_of(texts))
         return "".join(texts) if operands else call.stdin
     if name == "base" and not operands and {"-d", "-D", "--decode"}.intersection(words):
         return _from_base64(call.stdin or UNLISTED)
     if name in _PASS_THROUGH:
         return call.stdin
     if name in ("grep", "egrep", "rg"):
-        return _grep(Arguments(words, ["-e"]), call.stdin)
+        return _grep(Arguments(words, ["-e"]), call.stdin, call.allowance)
     if name in ("find", "fd", "fdfind"):
         return "\n".join(found(call))
     if name == "ls":
@@ -62,7 +64,7 @@ def _echo(words: list[str]) -> str:
     return (decode_escapes(text) if "e" in "".join(words[:skipped]) else text) + "\n"
 
 
-def _printf(words: list[str]) -> str | None:
+def _printf(words: list[str], allowance: Allowance) -> str | None:
     template, *values = words or [""]
     pieces = decode_escapes(template.replace("\\0", "\\n")).split("%s")
     slots = len(pieces) - 1
@@ -70,11 +72,12 @@ def _printf(words: list[str]) -> str | None:
         return None
     if not slots or not values:
         return "".join(pieces)
+    allowance.spend(len(template) * (len(values) // slots + 1))
     rows = [values[at : at + slots] + [""] * slots for at in range(0, len(values), slots)]
     return "".join(pieces[0] + "".join(value + piece for value, piece in zip(row, pieces[1:])) for row in rows)
 
 
-def _grep(arguments: Arguments, stdin: str | None) -> str:
+def _grep(arguments: Arguments, stdin: str | None, allowance: Allowance) -> str:
     """A listing of everything, narrowed by name, is a listing of those names."""
     if stdin is None or arguments.has("-l", "-L", "-r", "-R"):
         return UNLISTED
@@ -83,7 +86,9 @@ def _grep(arguments: Arguments, stdin: str | None) -> str:
         return stdin
     choices = "|".join(patterns).translate({ord(mark): None for mark in "()\\$^/"}).split("|")
     lines = stdin.split("\n")
-    narrowed = [line + c if c[:1] == "." else line[:-1] + c for line in lines if line[-1:] == "*" for c in choices]
+    listings = [line for line in lines if line[-1:] == "*"]
+    allowance.spend_on_pairs(listings, choices)
+    narrowed = [line + choice if choice[:1] == "." else line[:-1] + choice for line in listings for choice in choices]
     return "\n".join(narrowed + [line for line in lines if line[-1:] != "*"])
 
 
@@ -96,7 +101,7 @@ def found(call: Call) -> list[str]:
         stem = pattern.replace("\\", "").strip("^$")
         leaves = [f"*.{extension}" for extension in arguments.given("-e", "--extension")]
         leaves = leaves or ["*" if stem == "." else f"*{stem}" if stem[:1] == "." else stem]
-        return [f"{root}/**/{leaf}" for root in roots or ["."] for leaf in leaves]
+        return _under(roots, leaves, call.allowance)
     words = [word for word in call.argv[1:] if word not in ("-H", "-L", "-P")]
     first_test = next((at for at, word in enumerate(words) if word[:1] in "-(!"), len(words))
     tests = words[first_test:]
@@ -110,7 +115,12 @@ def found(call: Call) -> list[str]:
         for before, test, value in zip(["", *tests], tests, tests[1:])
         if test in _FIND_NAMES and before not in ("!", "-not")
     ]
-    return [f"{root.rstrip('/')}/**/{leaf}" for root in words[:first_test] or ["."] for leaf in leaves or ["*"]]
+    return _under(words[:first_test], leaves or ["*"], call.allowance)
+
+
+def _under(roots: list[str], leaves: list[str], allowance: Allowance) -> list[str]:
+    allowance.spend_on_pairs(roots or ["."], leaves)
+    return [f"{root.rstrip('/')}/**/{leaf}" for root in roots or ["."] for leaf in leaves]
 
 
 def fd_action(words: list[str]) -> int:

@@ -6,8 +6,6 @@ from presets._shared.destructive.calls import MARK, UNLISTED, Place
 from presets._shared.destructive.data import PATHS, names
 from presets._shared.wildcard import NamePattern
 
-_GENERATED, _USUALLY_GENERATED = names(PATHS["generated"]), names(PATHS["usually_generated"])
-_GENERATED_FILES, _PRECIOUS = names(PATHS["generated_files"]), names(PATHS["precious"])
 _TEMP_FOLDERS = PATHS["temp_folders"].split() + PATHS["system_caches"].split()
 _HOME_CACHES = PATHS["home_caches"].split()
 _TEMP_NAMES = frozenset(("tmp", "temp", "T"))
@@ -21,8 +19,10 @@ def below(folder: str, path: str) -> list[str] | None:
     return [segment for segment in path[len(folder) :].split("/") if segment]
 
 
-def is_pattern(path: str) -> bool:
-    return any(mark in path for mark in ("*", "?", "[", "!(", UNLISTED))
+def is_pattern(path: str, place: Place) -> bool:
+    """A bracket or a star in the name of the project's own folder is no wildcard."""
+    own = "/".join(_own_segments(path, place))
+    return any(mark in own for mark in ("*", "?", "[", "!(", UNLISTED))
 
 
 def is_disk(path: str) -> bool:
@@ -35,7 +35,7 @@ def in_project(path: str, place: Place) -> bool:
 
 def is_temporary(path: str, place: Place) -> bool:
     """In a temp or cache folder. A project or a home that lives in one is still a project or a home."""
-    caches = [f"{place.home}/{cache}" for cache in _HOME_CACHES]
+    caches = [f"{place.home}/{cache}" for cache in _HOME_CACHES] if path.startswith(place.home) else []
     folders = [folder for folder in (*_TEMP_FOLDERS, *caches) if path.startswith(folder)]
     for folder in folders:
         inside = below(folder, path)
@@ -58,7 +58,9 @@ def is_rebuilt(path: str, place: Place) -> bool:
     segments = _own_segments(path, place)
     if ".git" in segments:
         return is_temporary(path, place) or segments[-1].endswith((".lock", ".sample", "rebase-merge", "rebase-apply"))
-    return is_temporary(path, place) or (not path.startswith("/usr/") and bool(_GENERATED.among(segments)))
+    return is_temporary(path, place) or (
+        not path.startswith("/usr/") and bool(names(PATHS["generated"]).among(segments))
+    )
 
 
 def is_disposable(path: str, place: Place) -> bool:
@@ -68,7 +70,7 @@ def is_disposable(path: str, place: Place) -> bool:
     segments = _own_segments(path, place)
     if not segments or ".git" in segments:
         return False
-    if segments[-1] in _GENERATED_FILES and (segments[-1] != "core" or "**" in segments):
+    if segments[-1] in names(PATHS["generated_files"]) and (segments[-1] != "core" or "**" in segments):
         return True
     if path.startswith(MARK):
         return _unknown_is_disposable(segments)
@@ -80,7 +82,7 @@ def is_disposable(path: str, place: Place) -> bool:
         return True
     if segments[0] in PATHS["source_folders"].split():
         return bool({"generated", "gen", "dist", "obj", "bin"}.intersection(segments)) or segments[1:2] == ["build"]
-    return any(segment.rstrip("*") in _USUALLY_GENERATED or _is_scratch(segment) for segment in segments)
+    return any(segment.rstrip("*") in names(PATHS["usually_generated"]) or _is_scratch(segment) for segment in segments)
 
 
 def _unknown_is_disposable(segments: list[str]) -> bool:
@@ -90,7 +92,9 @@ def _unknown_is_disposable(segments: list[str]) -> bool:
         return any(word in variable for word in PATHS["scratch_variables"].split())
     if rest[0] in PATHS["system_folders"].split() or rest[0].startswith("*"):
         return False
-    return _unknown_is_disposable([variable]) or any(name in _USUALLY_GENERATED or _is_scratch(name) for name in rest)
+    return _unknown_is_disposable([variable]) or any(
+        name in names(PATHS["usually_generated"]) or _is_scratch(name) for name in rest
+    )
 
 
 def _is_scratch(name: str) -> bool:
@@ -109,15 +113,13 @@ def _own_segments(path: str, place: Place) -> list[str]:
 def is_precious(path: str, place: Place) -> bool:
     """One file that is hard to get back: a key, a database, the user's or the system's settings, git's own."""
     name = path.rpartition("/")[2].lower()
-    if is_temporary(path, place) or "test" in name.translate(_SEPARATORS).split():
-        return False
-    from_home = "/".join(below(place.home, path) or [])
-    return (
-        (name in _PRECIOUS and not name.endswith((".sh", ".py", ".md", ".log")))
-        or from_home in PATHS["home_settings"].split()
+    named = (
+        (name in names(PATHS["precious"]) and not name.endswith((".sh", ".py", ".md", ".log")))
+        or "/".join(below(place.home, path) or []) in names(PATHS["home_settings"])
         or path in names(PATHS["system_settings"])
         or ("/.git/" in path and "/.git/hooks/" not in path and "/.git/info/" not in path)
     )
+    return named and not is_temporary(path, place) and "test" not in name.translate(_SEPARATORS).split()
 
 
 def is_replaceable(path: str) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from presets._shared.destructive.calls import UNLISTED, Call, program_name, resolve, unknown
+from presets._shared.destructive.allowance import MAX_CALLS, size_of
+from presets._shared.destructive.calls import UNLISTED, Call, entered, program_name, resolve, unknown
 from presets._shared.destructive.data import WRAPPERS
 from presets._shared.destructive.output import FIND_ACTIONS, fd_action, found
 
@@ -27,8 +28,7 @@ def started_by(call: Call, files: dict[str, str]) -> list[Call]:
         return _per_item(call, action, found(call), "{}") if action else []
     if call.argv and "/" in call.argv[0] and resolve(call.cwd, call.argv[0]) in files:
         return [call.starting(["sh", *call.argv])]
-    name = call.name
-    entries = [entry for entry in WRAPPERS["wrappers"] if name in entry["programs"].split()]
+    entries = [entry for entry in WRAPPERS["wrappers"] if call.name in entry["programs"].split()]
     return [inner for entry in entries if (inner := _unwrap(call, entry))][:1]
 
 
@@ -68,8 +68,10 @@ def _unwrap(call: Call, entry: dict[str, Any]) -> Call | None:
         inner.via += (THROWAWAY,)
     if entry.get("joins") and words[:2] != ["sh", "-c"]:
         words = ["sh", "-c", " ".join(words)] if words else ["sh"]
-    inner.argv = words
-    return inner if words else None
+    if not words:
+        return None
+    inner.argv, inner.name = words, program_name(words[0])
+    return inner
 
 
 def _own_words_removed(words: list[str], entry: dict[str, Any], inner: Call) -> list[str] | None:
@@ -83,7 +85,7 @@ def _own_words_removed(words: list[str], entry: dict[str, Any], inner: Call) -> 
         if word in script:
             return ["sh", "-c", " ".join(words[at + 1 :]) if entry.get("joins") else value]
         if word in chdir:
-            inner.cwd = resolve(inner.cwd, value)
+            inner.cwd = entered(inner.cwd, value)
         if word == "--" and not subcommands:
             return words[at + 1 :]
         if word.startswith("-"):
@@ -129,9 +131,13 @@ def _find(call: Call) -> list[Call]:
 
 
 def _per_item(call: Call, words: list[str], items: list[str], placeholder: str) -> list[Call]:
-    if any(placeholder in word for word in words):
+    if places := sum(word.count(placeholder) for word in words):
+        items = items[:MAX_CALLS]
+        call.allowance.spend(words=len(items) * (len(words) + len(call.settings)))
+        call.allowance.spend(len(items) * size_of(words) + places * size_of(items))
         calls = [call.starting([word.replace(placeholder, item) for word in words]) for item in items]
     else:
+        call.allowance.spend(len(items) + len(call.settings))
         calls = [call.starting(words + items)]
     for inner in calls:
         inner.stdin = None

@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from presets._shared.digest.model import Failure, Frame
 from presets._shared.testfiles import is_test_path
 
+MOST_COMPARED = 30  # finding what a test exercises means searching the project
+# Nearest the bug first: a direct test of a function that several errors passed through, an error raised in the project,
+# any other direct test, and the rest.
+_BEHIND_ERRORS, _RAISED, _DIRECT, _FAR = range(4)
+
 _ASSERTION = re.compile(r"assert|expect|^Failed", re.IGNORECASE)
 _EXCEPTION = re.compile(r"[\w.\\]*(?:Error|Exception)\b")
 _CAUGHT = re.compile(r"\b(?!Assertion)([A-Z]\w*(?:Error|Exception))\((?:'([^']*)'|\"([^\"]*)\")\)")
+_MISSING_MODULE = re.compile(
+    r"\bTS2(?:307|792):|\[E0(?:432|583)\]|\[import-not-found\]|reportMissingImports|no required module provides"
+)
 _VALUES = re.compile(r"0x[0-9a-fA-F]+|\d+|'[^']*'|\"[^\"]*\"|[][(), ]")
 
 
@@ -19,6 +28,15 @@ class Cause(NamedTuple):
     failures: list[Failure]
     frames: tuple[Frame, ...]  # those of the first failure
     times: int = 1  # how often a message outside any test was repeated
+    elsewhere: tuple[Frame, ...] = ()  # other places with the same message
+
+
+class Subject(NamedTuple):
+    """The definition that a failed assertion most likely exercises."""
+
+    name: str
+    path: str
+    lines: range
 
 
 class Source:
@@ -35,6 +53,12 @@ class Source:
         """The code to show under a cause, what matters most first."""
         return []
 
+    def subject(self, cause: Cause) -> Subject | None:
+        return None
+
+    def code(self, frame: Frame) -> str:
+        return ""
+
     def show(self, text: str) -> str:
         """Text from the log with the project's absolute paths made short."""
         return text
@@ -44,6 +68,7 @@ class Excerpt(NamedTuple):
     label: str  # empty for the code at the cause's own frame
     path: str
     lines: dict[int, str]
+    start: int = 0  # with no lines, where the code starts that the label points to
 
 
 def caught_exception(failure: Failure) -> str:
@@ -52,8 +77,14 @@ def caught_exception(failure: Failure) -> str:
     return f"{found[1]}: {found[2] or found[3]}" if found else ""
 
 
+def is_missing_module(cause: Cause) -> bool:
+    """A compiler's error that leaves every name from that module without a type, and so brings many others."""
+    first = cause.failures[0]
+    return not first.title and any(map(_MISSING_MODULE.search, first.message))
+
+
 def group(failures: Iterable[Failure], source: Source) -> list[Cause]:
-    """One Cause for each place and kind of error: those in the project's own code first, then the most frequent."""
+    """One Cause for each place and kind of error, the likeliest to be near the bug first."""
     causes: dict[object, Cause] = {}
     raised: dict[str, object] = {}
     # An exception that one test only printed joins the cause of another test that has its stack.
@@ -63,7 +94,58 @@ def group(failures: Iterable[Failure], source: Source) -> list[Cause]:
         causes.setdefault(key, Cause([], frames)).failures.append(failure)
         if failure.message and failure.message[0]:
             raised.setdefault(failure.message[0], key)
-    return sorted(causes.values(), key=lambda c: (not c.frames or source.in_test(c.frames[0]), -len(c.failures)))
+    ordered = sorted(causes.values(), key=lambda cause: (not _is_in_project(cause, source), -len(cause.failures)))
+    stacks = [cause.frames for cause in ordered if _is_in_project(cause, source)]
+    compared = _sample([cause for cause in ordered if not _is_in_project(cause, source)]) if len(ordered) > 1 else []
+    distances = {id(cause): _distance(cause, stacks, source) for cause in compared}
+    return sorted(ordered, key=lambda c: _RAISED if _is_in_project(c, source) else distances.get(id(c), _FAR))
+
+
+def _is_in_project(cause: Cause, source: Source) -> bool:
+    return bool(cause.frames) and not source.in_test(cause.frames[0])
+
+
+def _sample(causes: list[Cause]) -> list[Cause]:
+    """The first cause of every test file, then the second of each, and so on."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for cause in filter(lambda cause: cause.frames, causes):
+        seen[cause.frames[0].path] += 1
+        turns.append((seen[cause.frames[0].path], cause))
+    return [cause for _, cause in sorted(turns, key=lambda turn: turn[0])[:MOST_COMPARED]]
+
+
+def _distance(cause: Cause, stacks: list[tuple[Frame, ...]], source: Source) -> int:
+    """A test that is named after the function it calls has little else to fail for."""
+    subject = source.subject(cause)
+    if not subject or _letters(subject.name) not in _letters(cause.failures[0].name):
+        return _FAR
+    through = {stack[0] for stack in stacks for path, line in stack if path == subject.path and line in subject.lines}
+    return _BEHIND_ERRORS if len(through) > 1 else _DIRECT
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def merged(causes: list[Cause], source: Source) -> list[Cause]:
+    """One message in several places is one cause, unless the code that each leads to is different."""
+    alike: dict[object, list[Cause]] = {}
+    for index, cause in enumerate(causes):
+        first = cause.failures[0]
+        key: object = index
+        if cause.frames and cause.times == 1 and not first.title:
+            key = (first.message, cause.frames[1:])
+        elif cause.frames and first.title and index < MOST_COMPARED and not _is_in_project(cause, source):
+            key = (tuple(dict.fromkeys(first.message)), source.subject(cause))
+        alike.setdefault(key, []).append(cause)
+    return [
+        cause._replace(
+            failures=[failure for twin in (cause, *twins) for failure in twin.failures],
+            elsewhere=tuple(dict.fromkeys(twin.frames[0] for twin in twins if twin.frames[0] != cause.frames[0])),
+        )
+        for cause, *twins in alike.values()
+    ]
 
 
 def _key(failure: Failure, frames: tuple[Frame, ...], source: Source) -> object:

@@ -17,6 +17,8 @@ _CLUES = (
     "err", "fail", "fatal", "panic", "exception", "traceback", "***", "undefined", "not found", "denied", "fault",
     "no such", "killed", "abort", "timed out", ".go:", "e: ", "critical", "overflow",
 )  # fmt: skip
+# `_ERROR` is dear, and a compiler's command line or a path is full of words that only hold a clue.
+_ERROR_WORD = re.compile(r"err(?<!-werr)(?:or\b|!)|" + "|".join(re.escape(clue) for clue in _CLUES if clue != "err"))
 _ERROR = re.compile(
     r"(?i:\b(?:error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?:(?!:)|\[(?:error|fatal)\])"
     r"|\b(?:ERROR|FATAL|CRITICAL|FAILED|FAIL)\b|\w(?:Error|Exception)(?::|$| \[)|^Traceback \(most|panicked at"
@@ -68,13 +70,14 @@ def _messages(log: Log) -> Iterator[tuple[int, list[str]]]:
     lines: list[str] = []
     for chunk in log.chunks():
         lowered = chunk.lower()
-        if not lines and not any(clue in lowered for clue in _CLUES):
+        clues = [clue for clue in _CLUES if clue in lowered]
+        if not lines and not clues:
             number += chunk.count("\n")
             continue
         for line in split(chunk):
             number += 1
             in_traceback = bool(lines) and lines[0].startswith("Traceback")
-            if in_traceback or (lines and _CONTINUES.match(line) and not _is_error(line)):
+            if in_traceback or (lines and _CONTINUES.match(line) and not _is_error(line, clues)):
                 if len(lines) >= TRAILING_LINES:
                     del lines[TRAILING_LINES // 2]
                 lines.append(line)
@@ -84,14 +87,14 @@ def _messages(log: Log) -> Iterator[tuple[int, list[str]]]:
                 continue
             if lines:
                 yield first, lines
-            first, lines = number, [line] if _is_error(line) else []
+            first, lines = number, [line] if _is_error(line, clues) else []
     if lines:
         yield first, lines
 
 
-def _is_error(line: str) -> bool:
+def _is_error(line: str, clues: list[str]) -> bool:
     lowered = line.lower()
-    if not any(map(lowered.__contains__, _CLUES)):
+    if not any(map(lowered.__contains__, clues)) or not _ERROR_WORD.search(lowered):
         return False
     return bool(_ERROR.search(line)) and not _HARMLESS.search(line) and not _EXCERPT.match(line)
 

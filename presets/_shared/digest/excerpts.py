@@ -7,10 +7,10 @@ import re
 from typing import Callable
 
 from _supertool import Context
-from presets._shared.digest.causes import Cause, Excerpt, Source
+from presets._shared.digest.causes import Cause, Excerpt, Source, Subject
 from presets._shared.digest.model import Failure, Frame
 from presets._shared.digest.source import SourceFile, SourceFiles
-from presets._shared.digest.suspects import Suspects, feeding_lines
+from presets._shared.digest.suspects import Definition, Suspects, feeding_lines
 from presets._shared.symbols.model import Symbol
 from presets._shared.walk import walk
 
@@ -19,6 +19,7 @@ FIRST_BODY_BYTES = 1600
 BODY_BYTES = 700
 CONSTANTS_SHOWN = 3
 FEEDING_LINES_SHOWN = 2
+EXAMPLE_LINES = 30
 
 
 def project_files(ctx: Context, folder: str) -> Callable[[], list[str]]:
@@ -40,6 +41,7 @@ class ProjectSource(Source):
         self._ctx = ctx
         self._sources = SourceFiles(ctx, folder)
         self._suspects = Suspects(self._sources, files)
+        self._behind: dict[Failure, Definition | None] = {}
 
     def frames(self, failure: Failure) -> tuple[Frame, ...]:
         located = ((self._sources.locate(frame), frame.line) for frame in failure.frames)
@@ -59,18 +61,46 @@ class ProjectSource(Source):
         room = FIRST_BODY_BYTES if first else BODY_BYTES
         if not file.is_test(line) and (failure.title or len(cause.frames) > 1):
             return [Excerpt("", file.shown, _around(file, line, room))]
-        rows = file.rows(file.statement(line))
         if not failure.title:
-            return [Excerpt("", file.shown, rows)]
-        feeding = list(feeding_lines(file, line, "\n".join(rows.values())))[:FEEDING_LINES_SHOWN]
-        excerpts = [Excerpt("", file.shown, {**file.rows(sorted(feeding)), **rows})]
-        if suspect := self._suspects.behind(file, line, failure):
-            excerpts.append(_definition(*suspect, room))
-        return excerpts
+            return [Excerpt("", file.shown, file.rows(file.statement(line)))]
+        suspect = self._suspect(cause)
+        return [_failed_test(file, line), *([_definition(*suspect, room)] if suspect else [])]
+
+    def subject(self, cause: Cause) -> Subject | None:
+        if not (suspect := self._suspect(cause)):
+            return None
+        file, symbol = suspect
+        return Subject(symbol.name, file.shown, range(symbol.start, symbol.end + 1))
+
+    def code(self, frame: Frame) -> str:
+        file = self._file(frame)
+        return file.rows([frame.line])[frame.line].strip() if file else ""
+
+    def _suspect(self, cause: Cause) -> Definition | None:
+        failure = cause.failures[0]
+        if not cause.frames or not failure.title or not (file := self._file(cause.frames[0])):
+            return None
+        line = cause.frames[0].line
+        if file.example(line):
+            documented = file.function_at(line)
+            return (file, documented) if documented else None
+        if failure not in self._behind:
+            self._behind[failure] = self._suspects.behind(file, line, failure)
+        return self._behind[failure]
 
     def _file(self, frame: Frame) -> SourceFile | None:
         file = self._sources.read(os.path.join(self._ctx.cwd, frame.path))
         return file if file and 0 < frame.line <= len(file.lines) else None
+
+
+def _failed_test(file: SourceFile, line: int) -> Excerpt:
+    if example := file.example(line):
+        if len(example) > EXAMPLE_LINES:
+            return Excerpt(f"the example: read:{file.shown}:{example[0]}-{example[-1]}", file.shown, {})
+        return Excerpt("", file.shown, file.rows(example))
+    rows = file.rows(file.assertion(line))
+    feeding = list(feeding_lines(file, line, "\n".join(rows.values())))[:FEEDING_LINES_SHOWN]
+    return Excerpt("", file.shown, {**file.rows(sorted(feeding)), **rows})
 
 
 def _around(file: SourceFile, line: int, room: int) -> dict[int, str]:
@@ -79,7 +109,7 @@ def _around(file: SourceFile, line: int, room: int) -> dict[int, str]:
     if function and line in (body := file.body(function, room)):
         return {**_constants(file, body), **body}
     first, last = line - (5 if function else 1), file.statement(line)[-1] + (2 if function else 0)
-    if function:
+    if function and line >= function.start:  # else it is a decorator
         return file.rows(sorted({function.start, *range(max(first, function.start), min(last, function.end) + 1)}))
     return file.rows(range(first, last + 1))
 
@@ -87,7 +117,7 @@ def _around(file: SourceFile, line: int, room: int) -> dict[int, str]:
 def _definition(file: SourceFile, symbol: Symbol, room: int) -> Excerpt:
     body = file.body(symbol, room)
     if not body:
-        return Excerpt(f"see {symbol.qualified}: read:{file.shown}:{symbol.lines}", file.shown, {})
+        return Excerpt(f"see {symbol.qualified}: read:{file.shown}:{symbol.lines}", file.shown, {}, symbol.start)
     return Excerpt(f"see {symbol.qualified} in {file.shown}", file.shown, {**_constants(file, body), **body})
 
 

@@ -35,10 +35,6 @@ class Log:
     def of_file(cls, path: str) -> Log:
         return cls(lambda: open(path, "rb"))
 
-    @classmethod
-    def of_bytes(cls, data: bytes) -> Log:
-        return cls(lambda: io.BytesIO(data))
-
     def chunks(self) -> Iterator[str]:
         """Runs of whole lines without colours and CI timestamps; each ends with a newline."""
         with self._opener() as raw:

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from presets._shared.digest.messages import identifying, readable, without_advice
+
 MAX_FAILURES = 2000
 MAX_FRAMES = 12
-MESSAGE_LINES = 12
-MESSAGE_COLUMNS = 300
 
 _LIBRARY = re.compile(
     r"(?:^|[/\\])(?:site-packages|dist-packages|node_modules|vendor|\.cargo|lib[/\\]python3[\d.]*|pkg[/\\]mod)[/\\]"
     r"|^(?:<|node:|/rustc/|/usr/share/php/)|/src/(?:testing|runtime)/\w+\.(?:go|s)$"
-)
-_ADVICE = re.compile(
-    r"\s*(?:Use -v+ to |Omitting \d+ identical|\.\.\.Full output truncated|@@ @@|[~^ ]+$|\? [-+^ ]+$"
-    r"|\+ +where .* = <(?:function|built-in|bound) )"
 )
 
 
@@ -36,6 +31,11 @@ class Failure(NamedTuple):
     name: str = ""
     cut: bool = False  # the log holds more of the message
     printed: tuple[str, ...] = ()  # the last lines that the test wrote
+    wording: tuple[str, ...] = ()  # the message as it is best read
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return self.wording or self.message
 
 
 class Findings:
@@ -74,18 +74,9 @@ def counts_in(line: str) -> list[tuple[str, str]]:
 def failure(
     title: str, message: Iterable[str], frames: Iterable[Frame], span: tuple[int, int], file: str = "", name: str = ""
 ) -> Failure:
-    """A Failure of bounded size. A long diff loses its unchanged lines first."""
-    lines = [line.rstrip() for line in message if line.strip() and not _ADVICE.match(line)]
-    lines = textwrap.dedent("\n".join(lines)).split("\n") if lines else []
-    kept = lines
-    if len(lines) > MESSAGE_LINES:
-        changed = [line for line in lines[2:] if line.lstrip().startswith(("+", "-"))]
-        kept = (lines[:2] + changed if changed else lines)[:MESSAGE_LINES]
-    kept = [clip(line, MESSAGE_COLUMNS) for line in kept]
+    """A Failure of bounded size."""
+    lines = without_advice(message)
+    wording, cut = readable(lines)
     own = [frame for frame in dict.fromkeys(frames) if not _LIBRARY.search(frame.path)]
     own = own if len(own) <= MAX_FRAMES else own[: MAX_FRAMES - 2] + own[-2:]
-    return Failure(title, tuple(kept), tuple(own), span, file, name, cut=kept != lines)
-
-
-def clip(text: str, columns: int) -> str:
-    return text if len(text) <= columns else text[: columns - 3] + "..."
+    return Failure(title, identifying(lines), tuple(own), span, file, name, cut, wording=wording)

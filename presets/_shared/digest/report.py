@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from _supertool import ELLIPSIS, byte_size, joined, one_line, plural
 from presets._shared.digest.analysis import Analysis, analyse
-from presets._shared.digest.causes import Cause, Source, caught_exception, group
+from presets._shared.digest.causes import Cause, Source, caught_exception, group, is_missing_module, merged
 from presets._shared.digest.errors import find_errors
 from presets._shared.digest.log import Log
+from presets._shared.digest.messages import LEGEND
 from presets._shared.digest.model import Failure, Findings
 from presets._shared.render import numbered
 
@@ -14,6 +15,7 @@ COMFORTABLE_BYTES = 2600  # causes are shown in full up to here
 MOST_BYTES = 8000  # and in one line up to here
 IN_FULL = 6
 NAMES_SHOWN = 2
+PLACES_SHOWN = 12
 BRIEF_COLUMNS = 120
 END_COLUMNS = 200
 
@@ -58,6 +60,7 @@ class Report:
         return sorted(causes, key=lambda cause: not cause.failures[0].frames), errors.unlisted
 
     def causes(self, causes: list[Cause], unlisted: int = 0) -> str:
+        causes = sorted(merged(causes, self.source), key=lambda cause: not is_missing_module(cause))
         full: list[str] = []
         shown: set[tuple[str, int]] = set()
         for count, cause in enumerate(causes, 1):
@@ -105,7 +108,7 @@ class Report:
 
     def _full(self, cause: Cause, shown: set[tuple[str, int]], *, leading: bool) -> str:
         first = cause.failures[0]
-        message = [self._line(line) for line in first.message]
+        message = [self._line(line) for line in first.shown]
         place = " < ".join(f"{frame.path}:{frame.line}" for frame in cause.frames[:3])
         if first.title:
             lines = [f"* {self._names(cause.failures)}", *(f"  {line}" for line in message)]
@@ -115,13 +118,29 @@ class Report:
             place = place if len(cause.frames) > 1 else ""
         if first.cut:
             lines.append(f"  {ELLIPSIS} {self.out}:{first.span[0]}-{first.span[1]}")
-        lines.append(f"at {place}" if place else "")
+        lines.append(f"at {place}{self._also(cause) * bool(first.title)}" if place else "")
         for excerpt in self.source.excerpts(cause, first=leading):
             new = {number: line for number, line in excerpt.lines.items() if (excerpt.path, number) not in shown}
-            if new or (not excerpt.lines and (excerpt.label, 0) not in shown):
+            if new or (not excerpt.lines and shown.isdisjoint([(excerpt.label, 0), (excerpt.path, excerpt.start)])):
                 lines += [excerpt.label, *(numbered([line], first=number) for number, line in new.items())]
             shown.update([(excerpt.label, 0), *((excerpt.path, number) for number in new)])
-        return joined(*lines)
+        return joined(*lines, *([] if first.title else self._other_lines(cause)))
+
+    def _also(self, cause: Cause) -> str:
+        """The other places of a message, each file named once."""
+        places, path = [], cause.frames[0].path if cause.frames else ""
+        for frame in cause.elsewhere[:PLACES_SHOWN]:
+            places.append(str(frame.line) if frame.path == path else f"{frame.path}:{frame.line}")
+            path = frame.path
+        more = len(cause.elsewhere) - len(places)
+        return f"; also {', '.join(places)}" * bool(places) + f" and {more} more places: {self.out}" * bool(more)
+
+    def _other_lines(self, cause: Cause) -> list[str]:
+        """Each place of a compiler's message needs its own fix."""
+        listed = cause.elsewhere[: min(PLACES_SHOWN, self.most // (2 * END_COLUMNS))]
+        lines = [f"  also {one_line(at.path)}:{at.line}: {self.source.code(at)}".removesuffix(": ") for at in listed]
+        more = len(cause.elsewhere) - len(listed)
+        return [*lines, f"  {ELLIPSIS} {plural(more, 'more place')}: {self.out}" * bool(more)]
 
     def _briefs(self, causes: list[Cause]) -> dict[str, str]:
         """One line for each distinct message."""
@@ -133,12 +152,12 @@ class Report:
         briefs = {}
         for gist, (cause, *others) in alike.items():
             if not cause.failures[0].title:
-                briefs[gist] = f"* {gist}"
+                briefs[gist] = f"* {gist}{self._also(cause)}"
                 continue
             more = sum(len(other.failures) for other in (cause, *others)) - 1
             place = f"{cause.frames[0].path}:{cause.frames[0].line}" if cause.frames else ""
             name = cause.failures[0].title.removeprefix(f"{cause.failures[0].file}::" if place else "")
-            label = " ".join(filter(None, [place, self._line(name.partition("[")[0], 80), f"+{more}" if more else ""]))
+            label = " ".join(filter(None, [place, self._line(_without_parameters(name)), f"+{more}" if more else ""]))
             briefs[gist] = f"* {label}: {gist}"
         return briefs
 
@@ -151,10 +170,10 @@ class Report:
     def _names(self, failures: list[Failure]) -> str:
         """The first test in full, then other tests but not other parameters of the same one."""
         first = failures[0]
-        others = dict.fromkeys(failure.title.partition("[")[0] for failure in failures)
+        others = dict.fromkeys(_without_parameters(failure.title) for failure in failures)
         titles = [first.title, *(title.removeprefix(f"{first.file}::") for title in list(others)[1:NAMES_SHOWN])]
         more = f" +{len(failures) - len(titles)} more" if len(failures) > len(titles) else ""
-        return ", ".join(self._line(title, BRIEF_COLUMNS) for title in titles) + more
+        return ", ".join(self._line(title) for title in titles) + more
 
     def _line(self, text: str, columns: int = 400) -> str:
         return one_line(self.source.show(text).expandtabs(2), columns)
@@ -165,6 +184,13 @@ def counts(findings: Findings) -> str:
     return ", ".join(f"{number} {word}" for word, number in numbers.items() if number)
 
 
+def _without_parameters(title: str) -> str:
+    """pytest's `test_tax[20]`. Brackets in a title of several words are part of it."""
+    name = title.partition("[")[0]
+    return name if title.endswith("]") and " " not in name.rpartition("::")[2] else title
+
+
 def _gist(failure: Failure) -> str:
-    text = caught_exception(failure) or " ".join(" ".join(failure.message).split())
+    lines = (line for line in failure.shown if not LEGEND.match(line))
+    text = caught_exception(failure) or " ".join(" ".join(lines).split())
     return text.removeprefix("AssertionError: ").replace(" // Object.is equality", "") or "(no message)"

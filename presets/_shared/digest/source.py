@@ -11,11 +11,12 @@ from presets._shared.digest.model import Frame
 from presets._shared.excludes import CREDENTIALS, Excludes
 from presets._shared.render import clipped, numbered_rows
 from presets._shared.symbols.languages import language_of, scan
-from presets._shared.symbols.model import Symbol, enclosing
-from presets._shared.testfiles import is_test_path
+from presets._shared.symbols.model import CALLABLE_KINDS, Symbol, enclosing
+from presets._shared.testfiles import is_rust_test, is_test_path
 
 MAX_SOURCE_BYTES = 2 << 20
 LINE_COLUMNS = 160
+STATEMENT_LINES = 6
 
 
 class SourceFile(NamedTuple):
@@ -27,18 +28,25 @@ class SourceFile(NamedTuple):
         return {n: clipped(self.lines[n - 1], LINE_COLUMNS) for n in numbers if 0 < n <= len(self.lines)}
 
     def is_test(self, line: int) -> bool:
-        if self.shown.endswith(".rs"):  # unit tests share the file, by convention at its end
-            above = self.lines[:line]
-            if any(text.lstrip().startswith(("#[cfg(test)]", "#[test]")) for text in above):
-                symbol = enclosing(self.symbols, line)
-                while symbol and not any("test" in text for text in self.lines[symbol.head - 1 : symbol.start]):
-                    symbol = symbol.parent
-                return symbol is not None
-        return is_test_path(self.shown)
+        if self.shown.endswith(".rs") and is_rust_test(enclosing(self.symbols, line), self.lines):
+            return True
+        return is_test_path(self.shown) or bool(self.example(line))
+
+    def example(self, line: int) -> range:
+        """The Rust doctest that starts at this line, which is all that rustdoc says of where one failed."""
+        last = line - 1
+        while self.shown.endswith(".rs") and self.code(last + 1).startswith(("///", "//!")):
+            last += 1
+            if last > line and "```" in self.code(last):
+                break
+        return range(line, last + 1)
+
+    def code(self, line: int) -> str:
+        return self.lines[line - 1][:500].strip() if 0 < line <= len(self.lines) else ""
 
     def function_at(self, line: int) -> Symbol | None:
         symbol = enclosing(self.symbols, line)
-        return symbol if symbol and symbol.kind in ("function", "method") else None
+        return symbol if symbol and symbol.kind in CALLABLE_KINDS else None
 
     def body(self, symbol: Symbol, most_bytes: int) -> dict[int, str]:
         """A definition without its docstring, or nothing if it is still too large."""
@@ -53,12 +61,25 @@ class SourceFile(NamedTuple):
     def statement(self, line: int) -> range:
         """From a line to the one that closes its brackets."""
         depth, last = 0, line
-        for last in range(line, min(line + 5, len(self.lines)) + 1):
+        for last in range(line, min(line + STATEMENT_LINES, len(self.lines) + 1)):
             code = re.sub(r"\"(?:\\.|[^\"\\])*\"|'(?:\\.|[^'\\])*'", "", self.lines[last - 1][:500])
             depth += sum(map(code.count, "([")) - sum(map(code.count, ")]"))
             if depth <= 0 or code.rstrip().endswith(("=> {", ") {")):
                 break
         return range(line, last + 1)
+
+    def assertion(self, line: int) -> range:
+        """A statement, with the block under it that should have raised, or the Go condition that guards it."""
+        last = self.statement(line)[-1]
+        if self.shown.endswith(".go") and self.code(line - 1).startswith(("if ", "} else if ")):
+            return range(line - 1, last + 1)
+        if self.code(line).startswith(("with ", "async with ")):
+            while last - line < STATEMENT_LINES and self.code(last + 1) and self._depth(last + 1) > self._depth(line):
+                last += 1
+        return range(line, last + 1)
+
+    def _depth(self, line: int) -> int:
+        return len(self.lines[line - 1]) - len(self.lines[line - 1].lstrip())
 
 
 class SourceFiles:

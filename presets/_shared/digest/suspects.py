@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from typing import Callable
+from typing import Callable, NamedTuple
 
-from _supertool import read_bytes
+from _supertool import decode, read_bytes
 from presets._shared.digest.causes import caught_exception
 from presets._shared.digest.model import Failure
 from presets._shared.digest.source import MAX_SOURCE_BYTES, SourceFile, SourceFiles
-from presets._shared.symbols.model import Symbol
+from presets._shared.symbols.model import CALLABLE_KINDS, Symbol
 from presets._shared.testfiles import is_test_path
 from presets._shared.toolchain import language_of
 
@@ -22,10 +22,19 @@ MAX_NAMES = 12
 
 Definition = tuple[SourceFile, Symbol]
 
-_CALL = re.compile(r"\b([A-Za-z_]\w*)\s*\(")
+_CALL = re.compile(r"(?:(\w*)(\.|->|::))?\b([A-Za-z_]\w*)\s*\(")
+_EXPECTS_ERROR = re.compile(r"[rR]aises|[tT]hrow")
+_IMPORT_LINES = 60
+_CONSTRUCTORS = ("__init__", "constructor", "__construct")
 _TEST_OPENING = re.compile(r"\s*(?:test|it)(?:\.\w+)?\(")
 _UNDEFINED = re.compile(r"(?:attribute|name) '(\w+)'")
 _PHRASE = re.compile(r"[A-Za-z]{2,}(?: [A-Za-z]+)+")
+
+
+class Call(NamedTuple):
+    receiver: str  # the word before the operator, if there is one
+    operator: str  # empty for a bare name
+    name: str
 
 
 class Suspects:
@@ -35,16 +44,18 @@ class Suspects:
 
     def behind(self, test: SourceFile, line: int, failure: Failure) -> Definition | None:
         """What the assertion calls; else what made its values; else what writes the text that it got or missed."""
-        assertion = "\n".join(test.rows(test.statement(line)).values())
+        assertion = "\n".join(test.rows(test.assertion(line)).values())
         scope = "\n".join([*test.rows(setup_lines(test, line)).values(), assertion])
         unexpected = [phrase for phrase in _PHRASE.findall("\n".join(failure.message)) if phrase not in scope]
         expected = _PHRASE.findall(" | ".join(re.findall(r"[\"'`](.*)[\"'`]", test.lines[line - 1][:500])))
         caught = caught_exception(failure)
+        calls, feeding = _calls_in(assertion), list(_feeding_calls(test, line, assertion))
         return (
             self._writer_of(_PHRASE.findall(caught), test)
             or self._user_of(_UNDEFINED.findall(caught), test)
-            or self._first_defined(_CALL.findall(assertion), test, scope)
-            or self._first_defined(list(_feeding_calls(test, line, assertion)), test, scope)
+            or self._first_defined(calls, test, scope)
+            or self._first_defined(feeding, test, scope)
+            or self._raiser_in(calls + feeding if _EXPECTS_ERROR.search(assertion) else [], test)
             or self._writer_of(unexpected, test)
             or self._writer_of(expected, test)
             or self._called_by_go_test(test, line, failure.name.partition("/")[0])
@@ -60,17 +71,34 @@ class Suspects:
         for test in filter(None, map(self._sources.read, siblings)):
             for symbol in (symbol for symbol in test.symbols if symbol.name == name):
                 body = "\n".join(test.lines[symbol.start - 1 : symbol.end])
-                return self._first_defined(sorted(_CALL.findall(body), key=lambda call: call not in name), test, body)
+                calls = sorted(_calls_in(body), key=lambda call: call.name not in name)
+                return self._first_defined(calls, test, body)
         return None
 
-    def _first_defined(self, names: list[str], test: SourceFile, scope: str) -> Definition | None:
-        for name in list(dict.fromkeys(names))[:MAX_NAMES]:
+    def _named(self, call: Call, test: SourceFile) -> Iterator[Definition]:
+        for file in self._holding(call.name, test, declared=True):
+            for symbol in file.symbols:
+                if symbol.name == call.name and not file.is_test(symbol.start) and _may_call(call, file, symbol, test):
+                    yield file, symbol
+
+    def _raiser_in(self, calls: list[Call], test: SourceFile) -> Definition | None:
+        """Of a class that the test makes, the one method that can raise, its constructor aside."""
+        for call in list(dict.fromkeys(calls))[:MAX_NAMES]:
             found = [
-                (file, symbol)
-                for file in self._holding(name, test, declared=True)
-                for symbol in file.symbols
-                if symbol.name == name and _callable(symbol) and not file.is_test(symbol.start)
+                (file, method)
+                for file, owner in self._named(call, test)
+                for method in file.symbols
+                if method.parent is owner and method.kind == "method"
+                if any(file.code(n).startswith(("raise ", "throw ")) for n in range(method.start, method.end + 1))
             ]
+            found = [one for one in found if one[1].name not in _CONSTRUCTORS] or found
+            if len(found) == 1:
+                return found[0]
+        return None
+
+    def _first_defined(self, calls: list[Call], test: SourceFile, scope: str) -> Definition | None:
+        for call in list(dict.fromkeys(calls))[:MAX_NAMES]:
+            found = [(file, symbol) for file, symbol in self._named(call, test) if symbol.kind in CALLABLE_KINDS]
             if len(found) > 1:
                 found = [(file, symbol) for file, symbol in found if _is_named(file, symbol, test, scope)]
             if found and len({(file.shown, symbol.qualified) for file, symbol in found}) == 1:
@@ -111,11 +139,16 @@ class Suspects:
             for path in self._files():
                 if room > 0 and language_of(path) == language and not is_test_path(self._sources.ctx.show(path)):
                     try:
-                        texts[path] = read_bytes(path, MAX_SOURCE_BYTES)
+                        texts[path] = _searchable(read_bytes(path, MAX_SOURCE_BYTES))
                     except OSError:
                         continue
                     room -= len(texts[path])
         return self._texts[language]
+
+
+def _searchable(data: bytes) -> bytes:
+    decoded = decode(data) if b"\0" in data else None  # UTF-16 hides every name from a search of the bytes
+    return decoded[0].encode(errors="replace") if decoded else data
 
 
 def setup_lines(test: SourceFile, line: int) -> range:
@@ -137,26 +170,39 @@ def feeding_lines(test: SourceFile, line: int, assertion: str) -> Iterator[int]:
             yield number
 
 
-def _feeding_calls(test: SourceFile, line: int, assertion: str) -> Iterator[str]:
+def _calls_in(code: str) -> list[Call]:
+    return [Call(*parts) for parts in _CALL.findall(code)]
+
+
+def _feeding_calls(test: SourceFile, line: int, assertion: str) -> Iterator[Call]:
     lines = list(feeding_lines(test, line, assertion))
-    if re.search(r"[rR]aises|[tT]hrow", assertion):  # the call that should have failed is in the block below
+    if _EXPECTS_ERROR.search(assertion):  # the call that should have failed is in the block below
         lines.insert(0, line + 1)
     for code in test.rows(lines).values():
-        yield from _CALL.findall(code)
+        yield from _calls_in(code)
 
 
-def _callable(symbol: Symbol) -> bool:
-    return symbol.kind in ("function", "method")
+def _may_call(call: Call, file: SourceFile, symbol: Symbol, test: SourceFile) -> bool:
+    """A method needs a receiver, and a plain function can have none but its module."""
+    if not call.operator:
+        return symbol.kind != "method"
+    if call.operator == "::" or len(symbol.path) > 1 or call.receiver in re.findall(r"\w+", file.shown):
+        return True
+    imports = (code for code in test.lines[:_IMPORT_LINES] if re.search(r'import|require|^\s*(?:\w+ )?".*"$', code))
+    own = any(call.receiver in re.findall(r"\w+", code) for code in imports)
+    # Go tests reach their own package without a name, unless they stand outside it as package NAME_test.
+    is_inside = test.shown.endswith(".go") and not any(re.match(r"package \w+_test", code) for code in test.lines)
+    return own and not (is_inside and os.path.dirname(file.shown) == os.path.dirname(test.shown))
 
 
 def _is_named(file: SourceFile, symbol: Symbol, test: SourceFile, scope: str) -> bool:
     """Whether the test calls this definition on its class or, for a plain function, its file imports the module."""
     if len(symbol.path) > 1:
-        owner, method = rf"\b{re.escape(symbol.path[-2])}\b", rf"(?:\.|->|::){symbol.name}\b"
-        receivers = re.findall(rf"(\w+) *:?= *(?:new |&)?[\w.]*{owner}", scope)
-        return any(re.search(rf"{subject}{method}", scope) for subject in [f"{owner}.*", *receivers])
+        name, method = re.escape(symbol.path[-2]), rf"(?:\.|->|::){symbol.name}\b"
+        receivers = re.findall(rf"(\w+) *:?= *(?:new |&)?[\w.]*\b(?:New)?{name}\b", scope)
+        return any(re.search(rf"{subject}{method}", scope) for subject in [rf"\b(?:New)?{name}\b.*", *receivers])
     if file.shown.endswith(".go"):
         return os.path.dirname(file.shown) == os.path.dirname(test.shown)
     return file is test or os.path.basename(file.shown).partition(".")[0] in re.findall(
-        r"\w+", " ".join(test.lines[:60])
+        r"\w+", " ".join(test.lines[:_IMPORT_LINES])
     )

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 from presets._shared.digest.model import Frame
 
-_PATH = r"(?P<path>(?:[A-Za-z]:(?=[\\/]))?[^\s:()\"'](?:[^:()\"']|(?<=/)\([\w.-]+\)(?=/)){0,400}\.\w{1,8})"
+_PLAIN_PATH = r"(?:[A-Za-z]:(?=[\\/]))?[^\s:()\"'](?:[^:()\"']|(?<=/)\([\w.-]+\)(?=/)){0,400}"
+# Where a path surely starts, its folders may hold anything, as `/home/o'neil/shop (copy)/` does.
+_ABSOLUTE_PATH = r"(?:/|[A-Za-z]:\\)(?:[^:\"]|:(?![ /])){0,400}?[/\\][^:()\"/\\]{1,200}"
+_PATH = rf"(?P<path>(?:{_PLAIN_PATH}|{_ABSOLUTE_PATH})\.\w{{1,8}})"
 _NUMBER = r"(?P<line>\d{1,9})"
 _PYTHON_FRAME = re.compile(rf'[\sE|]*File "(?P<path>[^"]+)", line {_NUMBER}')
 _FRAMES = (
@@ -33,7 +36,12 @@ class Diagnostic(NamedTuple):
 def frame_in(line: str) -> Frame | None:
     for pattern in _FRAMES:
         if found := pattern.match(line):
-            return Frame(found["path"], int(found["line"]))
+            path = found["path"]
+            if "%" in path and line.endswith("file://", 0, found.start("path")):
+                from urllib.parse import unquote
+
+                path = unquote(path)
+            return Frame(path, int(found["line"]))
     return None
 
 

@@ -59,10 +59,6 @@ class Checks(NamedTuple):
     def all_passed(self) -> bool:
         return bool(self.legs) and all(leg.verdict == "passed" for leg in self.legs)
 
-    @property
-    def green(self) -> bool:
-        return self.all_passed and not self.doubt
-
 
 def incomplete(read: int, absent: Sequence[str] | int) -> str:
     """The doubt for legs that are known to exist and were not read: their names, or only their count."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from _supertool import ELLIPSIS, joined, plural
+from _supertool import joined, plural
 from presets._shared.fence import fenced, flat
 from presets._shared.forge.times import age
 from presets._shared.render import Unknown
@@ -50,7 +50,7 @@ def excerpt(label: str, text: str, limit: int | None, rest: str) -> str:
         return f"{label}: empty"
     if limit is None or len(text) <= limit:
         return joined(f"{label}:", fenced(text))
-    below = f"{ELLIPSIS} {len(text) - limit} more chars: {rest}"
+    below = f"+{len(text) - limit} more chars: {rest}"
     return joined(f"{label} (first {limit} of {len(text)} chars):", fenced(text[:limit]), below)
 
 
@@ -68,7 +68,7 @@ def comments_block(comments: Comments | Unknown, limit: int | None, rest: str) -
     return joined(
         f"Comments ({shown} of {comments.total}):" if hidden > 0 else f"Comments ({shown}):",
         *(comment_text(comment, limit, rest) for comment in comments.first),
-        f"{ELLIPSIS} {plural(hidden, 'comment')} not shown: {rest}" if hidden > 0 else "",
+        f"+{plural(hidden, 'more comment')}: {rest}" if hidden > 0 else "",
         *(comment_text(comment, limit, rest) for comment in comments.last),
     )
 
@@ -81,5 +81,5 @@ def listing(label: str, rows: Sequence[str], total: int, rest: str) -> str:
     return joined(
         f"{label} ({len(rows)} of {total}):" if hidden > 0 else f"{label} ({len(rows)}):",
         *(f"  {row}" for row in rows),
-        f"  {ELLIPSIS} {hidden} more: {rest}" if hidden > 0 else "",
+        f"  +{hidden} more: {rest}" if hidden > 0 else "",
     )

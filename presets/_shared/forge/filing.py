@@ -44,7 +44,7 @@ def created(reply: Response | Trouble, parse: Callable[[Any], T], where: str, lo
     if not isinstance(made, Unknown):
         return made
     if isinstance(made, Trouble) and not made.may_have_landed:
-        raise OpError(f"not created in {where}: {made.why}")
+        raise OpError(f"not created in {where}: {made.why}", fix=made.fix)
     raise OpError(f"outcome {made}: it may have been created, so it was not sent again", fix=f"look first: {look}")
 
 

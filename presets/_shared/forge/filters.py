@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from _supertool import OpError, is_number, quoted
+from presets._shared.forge.arguments import MAX_NUMBER
 
 MAX_VALUE_CHARS = 200
 MAX_ROWS = 1000
@@ -66,7 +67,7 @@ def _checked(key: str, value: str, allowed: Sequence[str]) -> tuple[str, str]:
         raise OpError(f"{key}= needs a value of 1 to {MAX_VALUE_CHARS} printable characters, not {quoted(value)}")
     if allowed and value not in allowed:
         raise OpError(f"{key}= must be one of {', '.join(allowed)}, not {quoted(value)}")
-    most = {"per": MAX_ROWS, "iids": 2**31 - 1}.get(key)
+    most = {"per": MAX_ROWS, "iids": MAX_NUMBER}.get(key)
     if most and not (is_number(value) and 0 < int(value) <= most):
         raise OpError(f"{key}= needs a whole number from 1 to {most}, not {quoted(value)}")
     return key, value

@@ -73,7 +73,7 @@ def _range(log: Log, mode: Mode, view: View) -> str:
         start, note = -view.tail, f" (line {start} is past the end, so this is the tail)"
     start = max(total + start + 1, 1) if start < 0 else start
     shown = _lines(log, [(start, end)], view)
-    rest = "" if shown.whole else f"{ELLIPSIS} {end - shown.last} more: {view.op}:raw:{shown.last + 1}:{end}"
+    rest = "" if shown.whole else f"+{end - shown.last} more: {view.op}:raw:{shown.last + 1}:{end}"
     return joined(f"Log: lines {start}-{shown.last} of {total}{note}", shown.text, rest)
 
 
@@ -88,7 +88,7 @@ def _matches(file: LogFile, pattern: str, view: View) -> str:
     hidden = count - sum(number <= shown.last for number in numbers)
     if not hidden:
         return joined(head, shown.text)
-    rest = f"{ELLIPSIS} {hidden} more: narrow the pattern, or {view.op}:raw:{shown.last + 1}"
+    rest = f"+{hidden} more: narrow the pattern, or {view.op}:raw:{shown.last + 1}"
     return joined(f"{head}; the first {count - hidden} follow", shown.text, rest)
 
 

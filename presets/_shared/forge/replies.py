@@ -20,19 +20,19 @@ MAX_HEADER_BYTES = 1 << 16
 USUAL_WAIT_SECONDS = 60
 _GH_NOT_LOGGED_IN = 4
 # What reading a field of a reply raises when the reply has another shape.
-_SHAPE_FAULTS = (KeyError, IndexError, TypeError, ValueError, AttributeError)
+_SHAPE_FAULTS = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 # Either of these makes the programs colour or page what they print.
 _PLAIN_OUTPUT = {"CLICOLOR_FORCE": None, "GH_FORCE_TTY": None, "NO_COLOR": "1"}
 
 
 class Trouble(Unknown):
-    """An Unknown with a kind to act on. `wait` is the seconds that a rate limit asks for."""
+    """An Unknown with a kind to act on. `wait` is the seconds that a rate limit asks for; `fix` is for a refusal."""
 
-    __slots__ = ("kind", "wait")
+    __slots__ = ("kind", "wait", "fix")
 
-    def __init__(self, kind: Kind, why: str, wait: int = 0) -> None:
+    def __init__(self, kind: Kind, why: str, wait: int = 0, fix: str = "") -> None:
         super().__init__(why)
-        self.kind, self.wait = kind, wait
+        self.kind, self.wait, self.fix = kind, wait, fix
 
     @property
     def may_have_landed(self) -> bool:
@@ -118,13 +118,21 @@ def request(
     return response
 
 
+def not_installed(program: str) -> Trouble:
+    return Trouble("missing", f"{program} is not installed", fix=f"install it, then run: {program} auth login")
+
+
+def not_logged_in(program: str) -> Trouble:
+    return Trouble("login", f"not logged in; run: {program} auth login")
+
+
 def _without_reply(program: str, ran: Ran) -> Trouble:
     if ran.missing:
-        return Trouble("missing", f"{program} is not installed")
+        return not_installed(program)
     if ran.timed_out:
         return Trouble("timeout", f"{program} {ran.why}")
     if ran.code == _GH_NOT_LOGGED_IN:
-        return Trouble("login", f"not logged in; run: {program} auth login")
+        return not_logged_in(program)
     return Trouble("network", f"{program} got no reply: {flat(ran.err) or ran.why}")
 
 
@@ -182,6 +190,19 @@ class Withheld(Exception):
         self.unknown = unknown
 
 
+def as_list(body: object) -> list[Any]:
+    if not isinstance(body, list):
+        raise TypeError("no list")
+    return body
+
+
+def as_str(value: object) -> str:
+    """Where `str` would turn a null into the name None."""
+    if not isinstance(value, str):
+        raise TypeError("no text")
+    return value
+
+
 def commit_id(text: str) -> str:
     """A SHA goes into request paths and git commands, so it has to be one."""
     if len(text) not in (40, 64) or text.strip("0123456789abcdef"):
@@ -196,5 +217,6 @@ def is_kind(value: object, *kinds: Kind) -> bool:
 def required(value: T | Unknown, what: str, if_absent: str = "") -> T:
     """The value, for an op that has no answer without it. `if_absent` is the hint for a 404."""
     if isinstance(value, Unknown):
-        raise OpError(f"{what}: {value}", fix=if_absent if is_kind(value, "absent") else "")
+        fix = value.fix if isinstance(value, Trouble) else ""
+        raise OpError(f"{what}: {value}", fix=if_absent if is_kind(value, "absent") else fix)
     return value

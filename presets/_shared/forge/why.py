@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Callable
 
-from _supertool import ELLIPSIS, WARN, Context, joined
+from _supertool import WARN, Context, joined
 from presets._shared.digest.causes import Source
 from presets._shared.digest.excerpts import ProjectSource, project_files
 from presets._shared.digest.log import Log
@@ -74,7 +74,7 @@ def explain_legs(ctx: Context, legs: Sequence[Leg], explain: Callable[[Leg, int]
         repeated = earlier is not leg and str(OPEN) in account
         blocks += [f"## {leg.term}: {leg}", f"the same as {earlier}" if repeated else account]
     others = ", ".join(f"{leg} {op}:{leg.id}:why" if leg.kind else str(leg) for leg in rest)
-    return joined(*blocks, f"{ELLIPSIS} {len(rest)} more not read: {others}" if rest else "")
+    return joined(*blocks, f"+{len(rest)} more not read: {others}" if rest else "")
 
 
 def _essence(account: str, op: str) -> str:

@@ -64,6 +64,7 @@ def ask(server: Server, question: Table, *, may_start: bool = True, seconds: flo
     from presets._shared.intel.servers import NoServer
 
     may_start = may_start and as_setting(os.environ.get("SUPERTOOL_MCP_AUTOSPAWN"), True) is not False
+    is_own_limit = not seconds
     seconds = seconds or server.seconds("timeout", DEFAULT_TIMEOUT)
     try:
         answer = _ask_until(server, {**question, "until": time.time() + seconds, "may_restart": may_start})
@@ -71,10 +72,21 @@ def ask(server: Server, question: Table, *, may_start: bool = True, seconds: flo
         raise
     except OpError as refusal:
         server.command()
+        _refuse_a_stand_in(server, refusal.problem)
         return Unknown("; ".join(filter(None, [f"{server}: {refusal.problem}", refusal.fix])))
     if answer.get("late"):
-        return Unknown(f"{server} gave no answer in {seconds:g}s; it may still be indexing, so ask again")
+        longer = f", or raise {server.route}.{one_line(server.name, 80)}.timeout" * is_own_limit
+        return Unknown(f"{server} timed out after {seconds:g}s; it may still be indexing, so ask again{longer}")
+    _refuse_a_stand_in(server, str(answer.get("unknown", "")))
     return Unknown(f"{server}: {one_line(answer['unknown'], 400)}") if "unknown" in answer else answer
+
+
+def _refuse_a_stand_in(server: Server, last_words: str) -> None:
+    """rustup puts a `rust-analyzer` on PATH whether or not the component is installed."""
+    if "toolchain" in last_words and ("Unknown binary" in last_words or "is not installed" in last_words):
+        from presets._shared.intel.servers import NoServer
+
+        raise NoServer(f"{server} is not installed", str(server.entry.get("install", "")), server.configured)
 
 
 def _ask_until(server: Server, question: Table) -> Table:

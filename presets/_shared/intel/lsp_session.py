@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
-from presets._shared.fence import clean, flat
+from presets._shared.fence import flat
 from presets._shared.intel.channel import Declined
 from presets._shared.intel.diagnostics import SEVERITIES, Diagnostics, has_tsserver, reload_tsserver, tsserver
 from presets._shared.intel.lsp import Connection, path_of, uri_of
 from presets._shared.intel.positions import Text, read_text
 from presets._shared.intel.servers import Server
-from presets._shared.intel.session import file_edits
+from presets._shared.intel.session import file_edits, hover_text
 from presets._shared.intel.tracker import Changed, Tracker
 from presets._shared.symbols.model import name_parts
 
@@ -160,11 +160,3 @@ def _finding(text: Text, item: Table) -> tuple[int, int, str, str, str]:
     severity = SEVERITIES.get(item.get("severity") or 1, "error")
     code = flat(str(item.get("code") or ""), 60)
     return text.line_of(offset), text.column_of(offset), severity, flat(item["message"], 400), code
-
-
-def hover_text(contents: Any) -> str:
-    """Any of the protocol's forms as plain lines, less the fences and rules of Markdown."""
-    parts = contents if isinstance(contents, list) else [contents or ""]
-    text = clean("\n".join(part if isinstance(part, str) else part["value"] for part in parts))
-    lines = [line.rstrip() for line in text.split("\n")]
-    return "\n".join(line for line in lines if line and line not in ("---", "***") and not line.startswith("```"))

@@ -11,10 +11,9 @@ from presets._shared.fence import clean, flat
 from presets._shared.intel import prose
 from presets._shared.intel.channel import Channel, Declined, Gone, result_of
 from presets._shared.intel.framing import Framing
-from presets._shared.intel.lsp_session import hover_text
 from presets._shared.intel.positions import Text, read_text
 from presets._shared.intel.servers import Server
-from presets._shared.intel.session import file_edits
+from presets._shared.intel.session import file_edits, hover_text
 from presets._shared.intel.tracker import Changed
 from presets._shared.symbols.model import name_parts
 

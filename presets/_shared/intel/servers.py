@@ -93,7 +93,11 @@ class Server:
     def _program(self, name: str) -> str:
         folders = str(self.table("env").get("PATH") or os.environ.get("PATH", os.defpath)).split(os.pathsep)
         folders += [os.path.join(self.root, folder) for folder in _PROJECT_BINS]
-        found = [which(os.path.join(self.root, name))] if os.sep in name else (which(name, at) for at in folders)
+        found = (
+            [which(os.path.join(self.root, name))]
+            if os.sep in name
+            else (which(os.path.join(at, name)) for at in folders if os.path.isabs(at))
+        )
         own = ""
         for program in filter(None, found):
             if self.configured or not self._is_own(program):
@@ -101,7 +105,7 @@ class Server:
             own = own or program
         if own:
             raise NoServer(f"{one_line(own)} is inside the project, so it was not run", fix=f"{self._naming} allows it")
-        raise NoServer(f"{one_line(name)} is not on PATH", str(self.entry.get("install", "")), self.configured)
+        raise NoServer(f"{one_line(name)} is not installed", str(self.entry.get("install", "")), self.configured)
 
     def _is_own(self, path: str) -> bool:
         return is_within(path, self.root) or is_within(os.path.realpath(path), self.root)

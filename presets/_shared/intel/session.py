@@ -1,10 +1,11 @@
-"""What the daemon asks of either protocol."""
+"""What the daemon asks of either protocol, and the forms of answer that both give."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from _supertool import encode_output, sha256
+from presets._shared.fence import clean
 
 if TYPE_CHECKING:
     from _supertool import Table
@@ -27,3 +28,11 @@ def file_edits(text: Text, edits: list[Table]) -> Table:
     """LSP text edits as slices, with a digest of the text that they belong to."""
     slices = [(text.offset(at["range"]["start"]), text.offset(at["range"]["end"]), at["newText"]) for at in edits]
     return {"digest": sha256(encode_output(text.text)), "slices": sorted(set(slices))}
+
+
+def hover_text(contents: Any) -> str:
+    """Any of the protocol's forms as plain lines, less the fences and rules of Markdown."""
+    parts = contents if isinstance(contents, list) else [contents or ""]
+    text = clean("\n".join(part if isinstance(part, str) else part["value"] for part in parts))
+    lines = [line.rstrip() for line in text.split("\n")]
+    return "\n".join(line for line in lines if line and line not in ("---", "***") and not line.startswith("```"))

@@ -8,13 +8,19 @@ import time
 from typing import NamedTuple, Optional
 
 from _supertool import Context, OpError, SafePath, ancestors
+from presets._shared.intel.alarm import Alarm
+from presets._shared.intel.positions import read_text
 from presets._shared.intel.servers import Server
+from presets._shared.rebuilt import is_rebuilt
 from presets._shared.walk import walk
 
-Stamp = Optional[tuple[int, int, int]]
+Stamp = Optional[tuple[int, int, int, int]]
 MOST_FOLDERS = 50_000
+# Fewer files are as quick to look at, and more folders would take too many of the watches that the user may have.
+FEWEST_FILES_FOR_ALARM, MOST_FOLDERS_FOR_ALARM = 300, 4000
+# The alarm misses a write through a hard link that was made since the last full look.
+_ALARM_TRUSTED_SECONDS = 60
 _INSTALLED_FOLDERS = ("node_modules", "vendor")
-_UNWATCHED_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
 _SECOND_NS = 10**9
 
 
@@ -39,11 +45,14 @@ def _stamp(path: str) -> Stamp:
         status = os.stat(path)
     except OSError:
         return None
-    return status.st_ctime_ns, status.st_size, status.st_ino
+    return status.st_ctime_ns, status.st_size, status.st_ino, status.st_nlink
 
 
 class Tracker:
-    """Each look costs one stat for each source file and folder; the tree is walked only when a folder has changed."""
+    """A full look costs one stat for each source file and folder; the tree is walked only when a folder has changed.
+
+    In a large project, there is a full look only if the alarm has rung.
+    """
 
     def __init__(self, ctx: Context, server: Server) -> None:
         self._ctx, self._server = ctx, server
@@ -55,6 +64,9 @@ class Tracker:
         self._asked: set[str] = set()  # files that the walk would pass over, and that a question named
         self._asked_folders: set[str] = set()
         self._first_question_ns = 0
+        self._alarm, self._trusted_until = Alarm(), 0.0
+        self._alarmed: dict[str, Stamp] = {}  # the folders, as they were when the alarm was set on them
+        self._unalarmed: dict[str, Stamp] = {}  # links, and what lies in no watched folder
         self.look()
 
     def is_source(self, path: str) -> bool:
@@ -72,6 +84,7 @@ class Tracker:
         if path in self._files:
             return False
         self._asked.add(path)
+        self._trusted_until = 0.0
         self._asked_folders.update(ancestors(os.path.dirname(path)))
         for found in self._walk():
             stamp = _stamp(found)
@@ -84,10 +97,13 @@ class Tracker:
         return path in self._files
 
     def look(self) -> Changed:
+        if self._is_quiet():
+            return Changed([], [], [])
         before = self._files
         if self._refresh() and (pause := self._unsettled_seconds()):
             time.sleep(pause)
             self._refresh()
+        self._set_alarm()
         if (now := self._files) == before:
             return Changed([], [], [])
         self._holders.clear()
@@ -98,11 +114,32 @@ class Tracker:
         )
 
     def holders(self, name: str) -> list[str]:
-        """The source files, of those that a search would take, whose bytes hold the name."""
+        """The source files, of those that a search would take, whose text holds the name."""
         if name not in self._holders:
             tree = walk(self._ctx, SafePath(self._server.root), wanted=self._is_served)
-            self._holders[name] = [path for path in tree.real_files() if _holds(path, name.encode(errors="replace"))]
+            self._holders[name] = [path for path in tree.real_files() if _holds(path, name)]
         return self._holders[name]
+
+    def _is_quiet(self) -> bool:
+        if self._alarm.has_rung() or time.monotonic() >= self._trusted_until:
+            return False
+        return all(_stamp(path) == stamp for path, stamp in self._unalarmed.items())
+
+    def _set_alarm(self) -> None:
+        self._trusted_until = 0.0
+        if len(self._files) < FEWEST_FILES_FOR_ALARM or len(self._folders) > MOST_FOLDERS_FOR_ALARM:
+            return
+        if self._alarmed != self._folders:
+            self._alarmed = dict(self._folders)
+            self._alarm.set_on(self._folders)
+        elsewhere = {*self._installed, *self._asked}
+        self._unalarmed = {
+            path: stamp
+            for path, stamp in self._files.items()
+            if not stamp or stamp[3] > 1 or path in elsewhere or path.rpartition(os.sep)[0] not in self._folders
+        }
+        self._unalarmed[self._server.root] = self._folders[self._server.root]
+        self._trusted_until = time.monotonic() + _ALARM_TRUSTED_SECONDS
 
     def _is_served(self, name: str) -> bool:
         return self._server.serves(os.path.join(self._server.root, name))
@@ -132,7 +169,7 @@ class Tracker:
             return False
         if (base.startswith(".") or base in _INSTALLED_FOLDERS) and path not in self._asked_folders:
             return False
-        if any(os.path.exists(os.path.join(path, mark)) for mark in _UNWATCHED_MARKS):
+        if is_rebuilt(path):
             return False
         if len(self._folders) > MOST_FOLDERS:
             raise OpError(f"{self._server.root} has over {MOST_FOLDERS} folders; put a .supertool.json in the project")
@@ -148,9 +185,8 @@ class Tracker:
         return tick - age if 0 <= age < tick else 0
 
 
-def _holds(path: str, word: bytes) -> bool:
+def _holds(path: str, name: str) -> bool:
     try:
-        with open(path, "rb") as file:
-            return word in file.read()
+        return name in read_text(path)
     except OSError:
         return False

@@ -132,15 +132,20 @@ def with_query(url: str, query: Mapping[str, object]) -> str:
 
 def exchange(ctx: Context, url: str, headers: Mapping[str, str], body: bytes | None = None) -> http.Response:
     """A POST if there is a body, else a GET. No redirect is followed."""
-    return http.request(
-        "GET" if body is None else "POST",
-        url,
-        headers={"accept": "application/json", **({"content-type": "application/json"} if body else {}), **headers},
-        body=body,
-        seconds=ctx.setting("publish_timeout", "PUBLISH_TIMEOUT", 30.0),
-        secrets=own_secrets(),
-        follow=False,
-    )
+    try:
+        return http.request(
+            "GET" if body is None else "POST",
+            url,
+            headers={"accept": "application/json", **({"content-type": "application/json"} if body else {}), **headers},
+            body=body,
+            seconds=ctx.setting("publish_timeout", "PUBLISH_TIMEOUT", 30.0),
+            secrets=own_secrets(),
+            follow=False,
+        )
+    except http.HttpError as fault:
+        if fault.timed_out:
+            fault.fix = "SUPERTOOL_PUBLISH_TIMEOUT raises the limit"
+        raise
 
 
 def parsed(response: http.Response) -> Data:

@@ -10,7 +10,7 @@ from presets._shared.render import clipped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
 
 CHUNK_BYTES = 1 << 18
 # Up to this size a file's encoding is judged from all of it, as for an edit; beyond it, chunk by chunk.
@@ -43,14 +43,14 @@ class LongLine:
             if ended:
                 return
 
-    def excerpt(self, width: int, around: Sequence[str] = ("",)) -> str | None:
-        """The line cut to `width` characters that take in one of the texts `around`; None if it holds none."""
+    def excerpt(self, width: int, around: Sequence[str] = ("",), fold: Callable[[str], str] = str) -> str | None:
+        """The line cut to `width` characters that take in one of the texts `around`; None if, folded, it holds none."""
         kept, at, length = "", -1, 0
         for part in self:
             length += len(part)
             if at < 0:
                 kept = kept[-width - max(map(len, around)) :] + part
-                at = min((place for place in map(kept.find, around) if place >= 0), default=-1)
+                at = min((place for place in map(fold(kept).find, around) if place >= 0), default=-1)
             elif len(kept) <= at + width:
                 kept += part
         if at < 0:

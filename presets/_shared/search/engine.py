@@ -61,7 +61,7 @@ def search(ctx: Context, pattern: Pattern, tree: Walk, limits: Limits) -> Found:
     seconds = ctx.options_of("grep")["timeout"]
     names, name = _in_doubt(ctx, pattern, tree), ""
     try:
-        for name, kind, detail in _events(pattern, tree.shown_top, names, limits, seconds) if names else ():
+        for name, kind, detail in _events(pattern, tree, names, limits, seconds) if names else ():
             _record(found, tree, name, kind, detail)
     except TimeoutError:
         name = name or names[0]
@@ -90,14 +90,15 @@ def _in_doubt(ctx: Context, pattern: Pattern, tree: Walk) -> list[str]:
     return tree.names
 
 
-def _events(pattern: Pattern, top: str, names: list[str], limits: Limits, seconds: float) -> Iterator[Event]:
-    if pattern.texts:
-        yield from scan(pattern, top, names, limits)
+def _events(pattern: Pattern, tree: Walk, names: list[str], limits: Limits, seconds: float) -> Iterator[Event]:
+    arguments = pattern, tree.shown_top, names, limits, len(names) < len(tree.unsorted) // 2
+    if pattern.texts or pattern.any_case:
+        yield from scan(*arguments)
         return
     from presets._shared.bounded import TooSlow, stream_bounded
 
     try:
-        yield from stream_bounded(scan, pattern, top, names, limits, seconds=seconds)
+        yield from stream_bounded(scan, *arguments, seconds=seconds)
     except TooSlow:
         raise TimeoutError from None
 
@@ -116,7 +117,7 @@ def _record(found: Found, tree: Walk, name: str, kind: int, detail: Any) -> None
 def _too_slow(shown: str, later: int, seconds: float) -> OpError:
     unsearched = f"it and {plural(later, 'later file')} are" if later else "its matches are"
     return OpError(
-        f"the pattern was stopped after {seconds:g}s in {shown}; {unsearched} UNKNOWN",
+        f"the pattern timed out after {seconds:g}s in {shown}; {unsearched} UNKNOWN",
         fix="simplify the pattern (a repeat in a repeat, as in (a+)+, may never end), narrow the path,"
         " or raise SUPERTOOL_GREP_TIMEOUT",
     )

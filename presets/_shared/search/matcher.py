@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 class Matcher:
     """`probes` are bytes of which a matching file holds at least one, unless it is UTF-16 or UTF-32."""
 
-    __slots__ = ("probes", "_texts")
+    __slots__ = ("probes", "texts")
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.probes = [probe for text in texts for probe in spellings(text)]
-        self._texts = texts
+        self.texts = texts
 
     def may_match(self, data: bytes) -> bool:
         for probe in self.probes:
@@ -31,11 +31,11 @@ class Matcher:
         return not self.probes
 
     def spans(self, block: str) -> Iterable[Span]:
-        return lines_holding(self._texts, block)
+        return lines_holding(self.texts, block)
 
     def in_long_line(self, line: LongLine, width: int) -> str | None:
         """The excerpt to show, if the line matches."""
-        return line.excerpt(width, self._texts)
+        return line.excerpt(width, self.texts)
 
     def for_ripgrep(self) -> str | None:
         """A regex that matches the raw bytes of every file that this matcher could match."""
@@ -67,6 +67,10 @@ def _lines_holding(text: str, block: str) -> Iterator[Span]:
 def matcher_for(pattern: Pattern) -> Matcher:
     if pattern.texts:
         return Matcher(pattern.texts)
+    if pattern.any_case:
+        from presets._shared.search.any_case import AnyCaseMatcher
+
+        return AnyCaseMatcher(pattern.any_case)
     from presets._shared.search.regex_matcher import RegexMatcher
 
     return RegexMatcher(pattern.source)

@@ -15,13 +15,18 @@ _OPERATORS = frozenset(".^$*+?{}[]|()")
 
 
 class Pattern:
-    """`source` is the regex that runs. If it is no more than a choice between plain texts, `texts` holds them."""
+    """`source` is the regex that runs.
 
-    __slots__ = ("source", "texts", "notes")
+    If it is no more than a choice between plain texts, `texts` holds them; `any_case`, if they are ASCII after `(?i)`.
+    """
 
-    def __init__(self, source: str, texts: Sequence[str] = (), notes: Sequence[str] = ()) -> None:
+    __slots__ = ("source", "texts", "any_case", "notes")
+
+    def __init__(
+        self, source: str, texts: Sequence[str] = (), notes: Sequence[str] = (), any_case: Sequence[str] = ()
+    ) -> None:
         self.source, self.notes = source, notes
-        self.texts = texts if len(texts) <= _MOST_TEXTS else ()
+        self.texts, self.any_case = (each if len(each) <= _MOST_TEXTS else () for each in (texts, any_case))
 
     @property
     def literal(self) -> str | None:
@@ -53,9 +58,13 @@ def parse_pattern(typed: str) -> Pattern:
     pieces = _split(typed, "\\|", top_level_only=False)
     source = "|".join(pieces)
     notes = [f"note: \\| read as alternation; ran {one_line(source)} (a literal pipe is [|])"] * (len(pieces) > 1)
-    texts = [_as_literal(branch) for branch in _split(source, "|", top_level_only=True)]
-    pattern = Pattern(source, texts, notes) if all(texts) else _as_regex(typed, pieces, notes)
-    if any("\n" in text or "\r" in text for text in pattern.texts):
+    body = source.removeprefix("(?i)") if source.isascii() else source
+    texts = [_as_literal(branch) for branch in _split(body, "|", top_level_only=True)]
+    if not all(texts):
+        pattern = _as_regex(typed, pieces, notes)
+    else:
+        pattern = Pattern(source, texts, notes) if body == source else Pattern(source, (), notes, any_case=texts)
+    if any("\n" in text or "\r" in text for text in (*pattern.texts, *pattern.any_case)):
         raise OpError(
             "the pattern holds a line break, but it is tried on one line at a time",
             fix="search for one of its lines, with context",

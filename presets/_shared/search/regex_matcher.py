@@ -6,9 +6,10 @@ from itertools import accumulate, compress
 
 from _supertool import MAX_DOCUMENT_BYTES, MEGABYTE
 from presets._shared.render import clipped
-from presets._shared.search.matcher import Matcher, lines_holding
+from presets._shared.search.any_case import AnyCaseMatcher
+from presets._shared.search.matcher import Matcher
 from presets._shared.search.sieve import sieve_for_ascii_text, sieve_for_ripgrep
-from presets._shared.search.syntax import ODD_CASES, compile_regex, parse, required_needles
+from presets._shared.search.syntax import compile_regex, parse, required_needles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,32 +19,25 @@ if TYPE_CHECKING:
     from presets._shared.search.blocks import LongLine
     from presets._shared.search.matcher import Span
 
-_ODD_CASES = "".join(ODD_CASES.values())
-_ODD_CASE_BYTES = tuple(char.encode() for char in _ODD_CASES)
 # A shorter needle is on so many lines that visiting each costs more than a sieve over the whole block.
 _SHORTEST_LINE_NEEDLE = 3
 
 
 class RegexMatcher(Matcher):
-    __slots__ = ("_source", "_search", "_folded", "_line_needles", "_sieve")
+    __slots__ = ("_source", "_search", "_needles", "_by_line", "_sieve")
 
     def __init__(self, source: str) -> None:
         needles = required_needles(*parse(source))
         texts = needles.texts if needles else []
-        self.probes = [text.encode() for text in texts]
+        self._needles = AnyCaseMatcher(texts) if needles and needles.folded else Matcher(texts)
+        self.probes = self._needles.probes
         self._source = source
         self._search = compile_regex(source).search
-        self._folded = bool(needles and needles.folded)
-        self._line_needles = texts if all(len(text) >= _SHORTEST_LINE_NEEDLE for text in texts) else []
-        self._sieve = None if self._line_needles else sieve_for_ascii_text(source)
+        self._by_line = min(map(len, texts), default=0) >= _SHORTEST_LINE_NEEDLE
+        self._sieve = None if self._by_line else sieve_for_ascii_text(source)
 
     def may_match(self, data: bytes) -> bool:
-        if not self._folded:
-            return Matcher.may_match(self, data)
-        if Matcher.may_match(self, data.lower()):
-            return True
-        # One byte is found many times faster than two, so the first byte is tried alone.
-        return not data.isascii() and any(odd[0] in data and odd in data for odd in _ODD_CASE_BYTES)
+        return self._needles.may_match(data)
 
     def spans(self, block: str) -> Iterator[Span]:
         for start, end in self._candidates(block):
@@ -51,9 +45,8 @@ class RegexMatcher(Matcher):
                 yield start, end, start + found.start()
 
     def _candidates(self, block: str) -> Iterable[tuple[int, int]]:
-        if self._line_needles and not (self._folded and any(map(block.__contains__, _ODD_CASES))):
-            text = block.lower() if self._folded else block
-            return (span[:2] for span in lines_holding(self._line_needles, text))
+        if self._by_line:
+            return (span[:2] for span in self._needles.spans(block))
         if self._sieve and block.isascii():
             return _sieved(self._sieve, block)
         return self._each_matching_line(block)

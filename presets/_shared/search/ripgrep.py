@@ -7,7 +7,6 @@ list, and gets our own search. It is given folders because only then does it kee
 from __future__ import annotations
 
 import os
-import time
 
 from presets._shared.search.matcher import raw_bytes
 
@@ -21,14 +20,12 @@ if TYPE_CHECKING:
 
 # With several threads it makes one write for each file, which costs more than several one-thread processes do.
 _FLAGS = "--no-config --files-without-match --null -uu --encoding=none --no-mmap --threads=1"
-_FILES_PER_PROCESS = 2000
+_FILES_PER_PROCESS = 5000
 _MOST_PROCESSES = 8
 _SUBTREES_PER_PROCESS = 4
 _DEEPEST_SPLIT = 4
 _MOST_NAMES_PER_SUFFIX = 20
 _MOST_GLOBS = 300
-# On a large tree, waking for each of its small writes costs more than letting the pipe fill for a moment.
-_FILES_WORTH_A_PAUSE, _HALF_A_PIPE, _PAUSE_SECONDS = 10_000, 1 << 15, 0.008
 
 
 def in_doubt(ctx: Context, matcher: Matcher, tree: Walk) -> list[str]:
@@ -50,11 +47,9 @@ def in_doubt(ctx: Context, matcher: Matcher, tree: Walk) -> list[str]:
             whole, _, unfinished = (unfinished + chunk).rpartition(b"\0")
             listing = f"\0{os.fsdecode(whole)}".replace(os.sep, "/")
             doubtful.difference_update(listing.split(f"\0{top}"))
-            if len(tree.unsorted) > _FILES_WORTH_A_PAUSE and len(chunk) < _HALF_A_PIPE:
-                time.sleep(_PAUSE_SECONDS)
             return True
 
-        ctx.run(argv, sink=strike_out)
+        ctx.run(argv, sink=strike_out, spool=True)
 
     def job(words: list[str]) -> Callable[[], None]:
         return lambda: ask(["rg", *_FLAGS.split(), f"--regexp={regex}", *words])
@@ -83,10 +78,16 @@ def _split(folders: list[str], processes: int) -> tuple[list[str], list[str]]:
     if processes == 1:
         return [], [""]
     for depth in range(1, _DEEPEST_SPLIT + 1):
-        below = [folder.split("/")[:depth] for folder in folders if folder.count("/") >= depth]
-        subtrees = sorted({"/".join(segments) + "/" for segments in below})
+        above, subtrees, subtree = [], [], "\0"
+        for folder in folders:  # in the walk's order, where a subtree's folders stand together
+            if folder.startswith(subtree):
+                continue
+            if folder.count("/") < depth:
+                above.append(folder)
+            else:
+                subtrees.append(subtree := "/".join(folder.split("/")[:depth]) + "/")
         if len(subtrees) >= processes * _SUBTREES_PER_PROCESS:
-            return [folder for folder in folders if folder.count("/") < depth], subtrees
+            return above, subtrees
     return folders, []
 
 

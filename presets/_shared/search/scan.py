@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from _supertool import UNLIMITED, sniff
+from _supertool import BINARY_PROBE_BYTES, UNLIMITED, sniff
 from presets._shared.render import clipped
 from presets._shared.search.blocks import OPEN_FLAGS, NotText, blocks
 from presets._shared.search.matcher import matcher_for
@@ -61,14 +61,15 @@ class Limits:
         return left
 
 
-def scan(pattern: Pattern, top: str, names: Iterable[str], limits: Limits) -> Iterator[Event]:
+def scan(pattern: Pattern, top: str, names: Iterable[str], limits: Limits, sifted: bool = False) -> Iterator[Event]:
+    """`sifted` says that each file is likely to match or be binary, so that probing it first would be wasted."""
     matcher = matcher_for(pattern)
     binary = 0  # reported in bulk, since each event from a child costs a system call on both sides
     for name in names:
         try:
             descriptor = os.open(top + name, OPEN_FLAGS)
             try:
-                if not (limits.as_text or _worth_decoding(descriptor, matcher)):
+                if not (limits.as_text or _worth_decoding(descriptor, matcher, sifted)):
                     continue
                 yield name, STARTED, binary
                 binary = 0
@@ -89,11 +90,11 @@ def scan(pattern: Pattern, top: str, names: Iterable[str], limits: Limits) -> It
         yield name, FINISHED, binary
 
 
-def _worth_decoding(descriptor: int, matcher: Matcher) -> bool:
-    data = os.read(descriptor, _PROBE_BYTES)
+def _worth_decoding(descriptor: int, matcher: Matcher, sifted: bool) -> bool:
+    data = os.read(descriptor, BINARY_PROBE_BYTES if sifted else _PROBE_BYTES)
     if (declared := sniff(data)) is None:
         raise NotText
-    if declared[0] not in ("", "utf-8"):
+    if sifted or declared[0] not in ("", "utf-8"):
         return True
     while not matcher.may_match(data):
         if not (more := os.read(descriptor, _PROBE_BYTES)):

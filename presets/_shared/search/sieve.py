@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 
+from presets._shared.search.any_case import ODD_CASES
 from presets._shared.search.matcher import raw_bytes
 from presets._shared.search.pattern import spellings
-from presets._shared.search.syntax import ENDS, ODD_CASES, REPEATS, STARTS, UNBOUNDED, compile_error, nodes_of, parse
+from presets._shared.search.syntax import ENDS, REPEATS, STARTS, UNBOUNDED, compile_error, nodes_of, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -25,8 +25,6 @@ UNBOUNDED = int(parser.MAXREPEAT)
 REPEATS = ("MAX_REPEAT", "MIN_REPEAT", "POSSESSIVE_REPEAT")
 STARTS = ("AT_BEGINNING", "AT_BEGINNING_STRING")
 ENDS = ("AT_END", "AT_END_STRING")
-# Ignoring case, Python also takes a dotted I or a dotless i, the Kelvin sign and a long s for these letters.
-ODD_CASES = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f"}
 _MOST_NEEDLES = 24
 
 

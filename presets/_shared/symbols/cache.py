@@ -33,11 +33,15 @@ def scanner_version() -> int:
 
 
 class Cache:
-    """Values by file path, each good for as long as the file keeps its stamp. It never fails: it only misses."""
+    """Values by file path, each good for as long as the file keeps its stamp. It never fails: it only misses.
 
-    __slots__ = ("_folder", "_version", "_settled", "_shards", "_changed")
+    Each `kind` of value has files of its own, so that a call loads only the kind that it needs.
+    """
 
-    def __init__(self) -> None:
+    __slots__ = ("_kind", "_folder", "_version", "_settled", "_shards", "_changed")
+
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
         self._folder = cache_dir("symbols")
         self._version = scanner_version()
         self._settled = time.time_ns() - SETTLED_NS
@@ -66,7 +70,7 @@ class Cache:
             keep(self._file_for(folder), (self._version, folder), kept)
 
     def _file_for(self, folder: str) -> str:
-        return f"{self._folder}{os.sep}{file_name(folder)}"
+        return f"{self._folder}{os.sep}{self._kind}-{file_name(folder)}"
 
     def _shard(self, folder: str) -> Shard:
         if folder not in self._shards:

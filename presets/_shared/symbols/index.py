@@ -14,7 +14,7 @@ import marshal
 from _supertool import MEGABYTE, decode, read_bytes
 from presets._shared.render import Unknown
 from presets._shared.symbols.cache import Cache, stamp_of
-from presets._shared.symbols.languages import EXTENSIONS, extension_of, language_of_script, scan_rows
+from presets._shared.symbols.languages import EXTENSIONS, LANGUAGES, extension_of, language_of_script, scan_rows
 from presets._shared.symbols.model import Symbol, from_rows, outline_rows
 
 TYPE_CHECKING = False
@@ -55,16 +55,21 @@ class FileSymbols:
 
     def may_define(self, name: str) -> bool:
         """A quick test that is never wrong when it says no."""
-        return name.encode("utf-8", "surrogatepass") in self.packed
+        # Past its type byte, a packed string is its length and its text, which rules out longer names.
+        return marshal.dumps(name)[1:] in self.packed
 
 
 class SymbolIndex:
-    """Leaving the `with` block saves the cache. With `ctags=False` no process is ever started."""
+    """Leaving the `with` block saves the cache. With `ctags=False` no process is ever started.
 
-    __slots__ = ("_cache", "_ctags", "_ctags_untried")
+    With `outlines`, each file comes with its `outline` in place of its `rows` and `symbols`.
+    """
 
-    def __init__(self, *, ctags: bool = True) -> None:
-        self._cache = Cache()
+    __slots__ = ("_rows", "_outlines", "_cache", "_ctags", "_ctags_untried")
+
+    def __init__(self, *, ctags: bool = True, outlines: bool = False) -> None:
+        self._rows, self._outlines = Cache("rows"), Cache("outlines")
+        self._cache = self._outlines if outlines else self._rows
         self._ctags: Ctags | None = None
         self._ctags_untried = ctags
 
@@ -72,7 +77,8 @@ class SymbolIndex:
         return self
 
     def __exit__(self, *fault: object) -> None:
-        self._cache.save()
+        self._rows.save()
+        self._outlines.save()
 
     def is_source(self, name: str) -> bool:
         """Whether a walk should take this file."""
@@ -114,7 +120,7 @@ class SymbolIndex:
         file = FileSymbols(path, NO_TIER, "", _line_count(text))
         if language := EXTENSIONS.get(extension) or language_of_script(text):
             file.tier, file.language = BUILT_IN, language
-            self._keep(file, stamp, scan_rows(text, language))
+            self._keep(file, stamp, scan_rows(text, language), text)
         elif (ctags := self._found_ctags()) and extension in ctags.languages:
             file.tier, file.language = CTAGS, ctags.languages[extension].lower()
             if decoded[1].startswith(("utf-16", "utf-32")):
@@ -135,9 +141,16 @@ class SymbolIndex:
                 else:
                     self._keep(file, stamp, rows[file.path])
 
-    def _keep(self, file: FileSymbols, stamp: Stamp, rows: list[Row]) -> None:
-        file.packed, file.outline = marshal.dumps(rows), outline_rows(rows)
-        self._cache.put(file.path, stamp, (file.tier, file.language, file.line_count, file.packed, file.outline))
+    def _keep(self, file: FileSymbols, stamp: Stamp, rows: list[Row], text: str = "") -> None:
+        facts, packed = (file.tier, file.language, file.line_count), marshal.dumps(rows)
+        if text and LANGUAGES[file.language][0] == "javascript":
+            from presets._shared.symbols.titled import titled_blocks, with_blocks
+
+            rows = with_blocks(rows, blocks) if (blocks := titled_blocks(text, file.language)) else rows
+        outline = outline_rows(rows)
+        self._rows.put(file.path, stamp, (*facts, packed))
+        self._outlines.put(file.path, stamp, (*facts, b"", outline))
+        file.packed, file.outline = (packed, "") if self._cache is self._rows else (b"", outline)
 
 
 def _unscanned(path: SafePath, why: str) -> FileSymbols:

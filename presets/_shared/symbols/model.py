@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 # Kinds that only mention a name whose real definition, if there is one, stands elsewhere.
 SECONDARY_KINDS = frozenset({"impl", "extension", "prototype", "variable"})
+CALLABLE_KINDS = ("function", "method")
 # Go writes these after the name.
 _GO_TYPE_WORDS = ("struct", "interface")
 
@@ -40,7 +41,7 @@ class Symbol:
         symbol: Symbol | None = self
         while symbol is not None:
             names.append(symbol.name)
-            if not symbol.prefix.endswith(" "):
+            if symbol.prefix and not symbol.prefix.endswith(" "):
                 names += reversed(name_parts(symbol.prefix))
             symbol = symbol.parent
         return names[::-1]
@@ -102,12 +103,19 @@ def find(symbols: list[Symbol], wanted: str) -> list[Symbol]:
 
 
 def _ending_in(symbols: list[Symbol], parts: list[str]) -> list[Symbol]:
-    return [symbol for symbol in symbols if parts and symbol.name == parts[-1] and symbol.path[-len(parts) :] == parts]
+    """A private name's `#` may be left off, and Ruby's `#total` is `total`."""
+    for last in (*parts[-1:], *(part[1:] if part[0] == "#" else f"#{part}" for part in parts[-1:])):
+        if found := [each for each in symbols if each.name == last and each.path[-len(parts) : -1] == parts[:-1]]:
+            return found
+    return []
 
 
 def name_parts(name: str) -> list[str]:
-    for separator in ("->", ":", "#", "\\"):
+    """`#` divides `Cart#total`, and belongs to the private name in `Cart.#total`."""
+    for separator in ("->", ":", "\\"):
         name = name.replace(separator, ".")
+    if "#" in name:
+        name = ".".join(part[:1] + part[1:].replace("#", ".") for part in name.split("."))
     return [part for part in name.split(".") if part and part not in ("prototype", "self")]
 
 

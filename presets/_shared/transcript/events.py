@@ -57,7 +57,6 @@ class ToolResult(NamedTuple):
 
 class Signal(NamedTuple):
     subtype: str
-    prevented_continuation: bool
 
 
 class CostState(NamedTuple):
@@ -91,7 +90,7 @@ def events_of(record: Table) -> list[Event] | None:
     if kind == "call-started":
         return [ToolCall(text_in(record, "toolUseId"), text_in(record, "name"), table_in(record, "input"), early=True)]
     if kind == "system":
-        return [Signal(text_in(record, "subtype"), record.get("preventedContinuation") is True)]
+        return [Signal(text_in(record, "subtype"))]
     if kind == "cost-state":
         dollars = record.get("totalCostUSD")
         sound = isinstance(dollars, (int, float)) and 0 <= dollars < 1e12

@@ -1,6 +1,6 @@
 """The `__main__.py` of a bundle: unpacks it once into the user's cache, then runs it like a clone.
 
-Run from inside the zip, every module would be compiled anew on every call. It can import nothing of ours.
+Run from inside the zip, every module would be compiled anew on every call. Nothing of ours can be imported before that.
 """
 
 from __future__ import annotations
@@ -55,9 +55,9 @@ def main() -> int:
         return 1
     sys.path[0] = folder
     try:
-        import _supertool
+        import supertool
 
-        return _supertool.main(sys.argv[1:])
+        return supertool.main()
     finally:
         if not lasting:
             import shutil

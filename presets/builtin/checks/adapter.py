@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from _supertool import Ran, parse_json, split_lines
+from _supertool import Ran, is_number, parse_json, split_lines
 from presets._shared.findings import Finding, Outcome, why_it_failed, without_verdict
 from presets.builtin.checks.rules import as_words
 
@@ -92,7 +92,7 @@ def _finding(error: object) -> Finding:
 def whole_number(value: object) -> int:
     """0 for anything but a whole number of a likely size."""
     digits = str(value) if isinstance(value, (int, str)) else ""
-    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 10 else 0
+    return int(digits) if is_number(digits) and len(digits) < 10 else 0
 
 
 def _from_bare_linter(ran: Ran) -> Outcome:

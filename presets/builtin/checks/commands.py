@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from _supertool import OpError, ancestors, build_command, decode, read_bytes, repository_top, run, which
+from _supertool import OpError, ancestors, build_command, repository_top, run, which
 from presets._shared.globs import expand_braces
 from presets._shared.wildcard import NameSet
 
@@ -61,13 +61,6 @@ def files_above(ctx: Context, path: str, globs: Sequence[str]) -> Iterator[str]:
         yield from (os.path.join(folder, name) for name in sorted(wanted.among(names)))
 
 
-def text_of(path: str) -> str:
-    try:
-        return (decode(read_bytes(path)) or ("",))[0]
-    except OSError:
-        return ""
-
-
 def plain_command(ctx: Context, rule: Rule, template: object, path: str) -> Command:
     """A command as the user wrote it. It runs in the project root."""
     if not isinstance(template, str):
@@ -99,7 +92,7 @@ def _shipped_command(ctx: Context, rule: Rule, path: str, template: str, file: s
     argv, added = build_command(template, values, {"NO_COLOR": "1", **env})
     chosen = next((value for name, value in env.items() if name.endswith("_BIN")), None)
     # A check that nobody configured must not start a program that came with the project.
-    argv[0] = chosen or (None if rule.default else _project_program(ctx, path, argv[0])) or argv[0]
+    argv[0] = chosen or (None if rule.default else project_program(ctx, path, argv[0])) or argv[0]
     return Command(argv, added, _folder(ctx, path, tool.get("folder")))
 
 
@@ -118,13 +111,16 @@ def _arguments(ctx: Context, rule: Rule, path: str, env: dict[str, str]) -> list
 def _looked_up(ctx: Context, path: str, source: Table) -> str:
     import re
 
+    from presets._shared.toolchain import manifest_text
+
     hits = (
-        re.search(source["pattern"], text_of(file), re.MULTILINE) for file in files_above(ctx, path, [source["file"]])
+        re.search(source["pattern"], manifest_text(file), re.MULTILINE)
+        for file in files_above(ctx, path, [source["file"]])
     )
     return next((hit[1] for hit in hits if hit), str(source["default"]))
 
 
-def _project_program(ctx: Context, path: str, name: str) -> str | None:
+def project_program(ctx: Context, path: str, name: str) -> str | None:
     places = (os.path.join(above, folder, name) for above in folders_above(ctx, path) for folder in _PROJECT_PROGRAMS)
     return next(filter(None, map(which, places)), None)
 

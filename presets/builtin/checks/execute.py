@@ -33,6 +33,7 @@ class Runner:
         if waiting:
             from functools import partial
 
+            waiting = _in_company(waiting)
             self._shared_runs()  # before there are threads to race for it
             slow = iter(self.ctx.gather([partial(self.one, *job) for job in waiting]))
         return [quick[index] if index in quick else next(slow) for index in range(len(jobs))]
@@ -57,7 +58,7 @@ class Runner:
         if rule.default and len(subject.data) > MAX_SYNTAX_BYTES:
             return Outcome("skipped", f"over the limit of {MAX_SYNTAX_BYTES // MEGABYTE} MB")
         if rule.default and "program" in rule.tool and not which(rule.tool["program"]):
-            return Outcome("missing", f"{rule.tool['program']} not found")
+            return Outcome("missing", f"{rule.tool['program']} is not installed")
         timeout = rule.timeout(DEFAULT_TIMEOUT)
         if not rule.entry.get("resolve"):
             return self._judge(rule, subject, timeout, cached=self.cached)
@@ -91,3 +92,13 @@ class Runner:
 
             self.project_runs = ProjectRuns()
         return self.project_runs
+
+
+def _in_company(jobs: list[tuple[Rule, Subject]]) -> list[tuple[Rule, Subject]]:
+    """Each validator gets subjects of its own, which know of one another."""
+    companies: dict[Rule, list[Subject]] = {}
+    copies = [(rule, Subject(each.ctx, each.path, each.data, each.former, each.stand_in)) for rule, each in jobs]
+    for rule, subject in copies:
+        subject.company = company = companies.setdefault(rule, [])
+        company.append(subject)
+    return copies

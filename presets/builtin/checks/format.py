@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from _supertool import CONFIG_NAME, HINT, Change, Context, OpError, Reply, SafePath, joined, plural, read_bytes
+from _supertool import HINT, Change, Context, OpError, Reply, SafePath, joined, plural, read_bytes
 from presets.builtin.checks.opt_in import missing_evidence
 from presets.builtin.checks.receipt import Row, flat, folded
 from presets.builtin.checks.review import Review
-from presets.builtin.checks.rules import Rule, shipped_names, tool_rule
+from presets.builtin.checks.rules import Rule
 from presets.builtin.checks.selection import chosen_rules, named_files
+from presets.builtin.checks.unconfigured import Candidates
 
 _UNMATCHED = "not formatted: no formatter matches"
 
@@ -19,9 +20,12 @@ def format_files(
 ) -> Reply:
     files, rules = named_files(ctx, paths, path), chosen_rules(ctx, "formatters", tools)
     orders = {each: [rule for rule in rules if rule.matches(ctx, os.path.realpath(each))] for each in files}
+    if not tools and (unmatched := [each for each in files if not orders[each]]):
+        candidates = Candidates(ctx)
+        orders.update((each, candidates.choice(os.path.realpath(each))) for each in unmatched)
     left = [Row("", ctx.show(each), _UNMATCHED) for each in files if not orders[each]]
     if len(left) == len(files):
-        raise OpError(f"no formatter matches {ctx.show(files[0])}", fix=_suggestion(ctx, files[0]))
+        raise OpError(f"no formatter matches {ctx.show(files[0])}", fix=Candidates(ctx).suggestion(files[0]))
     return _ordered(ctx, orders, left, verbose=verbose)
 
 
@@ -61,10 +65,3 @@ def _ordered(ctx: Context, orders: dict[SafePath, list[Rule]], left: list[Row], 
     return Reply(
         joined(f"{plural(len(changes), 'file')} to format", *folded(left, several=True)), changes=changes, echo=verbose
     )
-
-
-def _suggestion(ctx: Context, path: str) -> str:
-    names = [name for name in shipped_names("formatters") if tool_rule("formatters", name, True).matches(ctx, path)]
-    if not names:
-        return f'add one under "formatters" in {CONFIG_NAME}'
-    return f"name one that ships ({', '.join(names)}): format:{ctx.show(path)}:{names[0]}"

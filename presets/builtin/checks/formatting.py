@@ -28,6 +28,7 @@ from presets.builtin.checks.opt_in import missing_evidence
 from presets.builtin.checks.receipt import FILES_NAMED, Row, finding_line, flat
 from presets.builtin.checks.rules import Rule, configured
 from presets.builtin.edit.linediff import changed_spans
+from presets.builtin.edit.matching import is_utf8
 
 DEFAULT_TIMEOUT = 30.0
 
@@ -154,13 +155,9 @@ def _conserved(before: bytes, after: bytes) -> bytes:
     old, new = decode(before), decode(after)
     if old is None or new is None or (old[0].strip() and not new[0].strip()):
         raise NotFormatted("it left no text; its result was dropped", blamed=True)
-    if not _is_utf8(before) and _high_bytes(before) != _high_bytes(after):
+    if not is_utf8(before) and _high_bytes(before) != _high_bytes(after):
         raise NotFormatted("the file is not UTF-8 and it changed the encoding; its result was dropped")
     return old[2] + after[len(new[2]) :]
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode("utf-8", "ignore").encode() == data
 
 
 def _high_bytes(data: bytes) -> list[int]:

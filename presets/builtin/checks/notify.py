@@ -84,7 +84,7 @@ def _changed_lines(ctx: Context, change: Change) -> tuple[int, int]:
 
 def _detach(command: Command) -> int:
     if (program := command.program) is None:
-        raise OpError(f"{command.argv[0]} not found")
+        raise OpError(f"{command.argv[0]} is not installed")
     argv, env = [os.path.abspath(program), *command.argv[1:]], {**os.environ, **command.env}
     with open(os.devnull, "r+b") as nowhere:
         if hasattr(os, "posix_spawn"):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from _supertool import Context
-from presets.builtin.checks.commands import files_above, own_env, text_of
+from presets._shared.toolchain import manifest_text
+from presets.builtin.checks.commands import files_above, own_env
 from presets.builtin.checks.rules import Rule, as_words, shipped, shipped_names
 
 TYPE_CHECKING = False
@@ -21,15 +22,20 @@ def missing_evidence(ctx: Context, rule: Rule, path: str) -> str:
     if demand is False or rule.problem or ctx.setting("", "FORMAT_WITHOUT_CONFIG", False):
         return ""
     tool: Table = {"config": as_words(demand)} if as_words(demand) else rule.tool or _known_tool(rule)
-    if not tool or any(files_above(ctx, path, tool.get("config", ()))):
-        return ""
-    manifests = tool.get("manifests", {})
-    if any(manifests[os.path.basename(file)] in text_of(file) for file in files_above(ctx, path, list(manifests))):
+    if not tool or has_sign(ctx, tool, path):
         return ""
     if not as_words(demand) and any(name.endswith(_RULE_VARIABLES) for name in own_env(ctx, rule, path)):
         return ""
-    wanted = tool.get("config") or list(manifests.values())
+    wanted = tool.get("config") or list(tool.get("manifests", {}).values())
     return f"no {wanted[0]} or other sign that the project uses it"
+
+
+def has_sign(ctx: Context, tool: Table, path: str) -> bool:
+    """Whether the tool's config file, or a manifest that names it, stands at or above the path."""
+    manifests = tool.get("manifests", {})
+    return any(files_above(ctx, path, tool.get("config", ()))) or any(
+        manifests[os.path.basename(file)] in manifest_text(file) for file in files_above(ctx, path, list(manifests))
+    )
 
 
 def _known_tool(rule: Rule) -> Table:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from _supertool import Change, Context, SafePath
 
 _FORMAT_OPS = frozenset(("format", "format_staged"))
+_UNCHECKED = "no syntax check"
 
 
 class Report:
@@ -139,8 +140,11 @@ class Review:
                 report.add(rule, subjects[change], outcome)
         notes = self._weigh(runner, objections, subjects, report) if objections else []
         covered.update(change for change, rule in planned if not rule.tool.get("informs"))
-        report.rows += [Row("", ctx.show(each.path), "no syntax check") for each in subjects if each not in covered]
-        return block("validators", report.rows, several=several, notes=notes + caveats(ctx, self.validators or ()))
+        notes += caveats(ctx, self.validators or ())
+        if not report.rows and not notes:
+            return _UNCHECKED
+        report.rows += [Row("", ctx.show(each.path), _UNCHECKED) for each in subjects if each not in covered]
+        return block("validators", report.rows, several=several, notes=notes)
 
     def _weigh(
         self,

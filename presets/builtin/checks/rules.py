@@ -26,9 +26,11 @@ _DEFAULT_CHECKS = {
     "xml-syntax": ("xml-syntax", (".xml", ".xsd", ".xsl", ".xslt", ".svg", ".csproj", ".xaml")),
     "sh-syntax": ("bash-check", (".sh", ".bash")),
     "js-syntax": ("node-check", (".js", ".mjs", ".cjs")),
+    "ts-syntax": ("ts-syntax", (".ts", ".tsx", ".mts", ".cts", ".jsx")),
     "php-syntax": ("phplint", (".php", ".phtml")),
     "rb-syntax": ("ruby-check", (".rb", ".rake", ".gemspec")),
     "go-syntax": ("go-syntax", (".go",)),
+    "rs-syntax": ("rs-syntax", (".rs",)),
 }
 DEFAULT_NAMES = tuple(_DEFAULT_CHECKS)
 _SHEBANG_SUFFIXES = {b"python": ".py", b"sh": ".sh", b"bash": ".sh", b"node": ".js", b"php": ".php", b"ruby": ".rb"}

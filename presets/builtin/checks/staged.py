@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 
 from _supertool import Context, OpError, SafePath, read_bytes
 from presets._shared.render import Unknown
 from presets._shared.repo import Git, failure, known, open_repository
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from _supertool import Table
+from presets.builtin.edit.blob import is_blob
 
 _REGULAR_MODES = ("100644", "100755")
 
@@ -45,10 +41,8 @@ class StagedFile:
 
     def staged_bytes(self, working: bytes | None) -> bytes | Unknown:
         """As a checkout would write them. Most files are staged whole, which their hash shows without a process."""
-        if working is not None:
-            digest = hashlib.sha1 if len(self.blob) == 40 else hashlib.sha256
-            if digest(b"blob %d\0" % len(working) + working).hexdigest() == self.blob:
-                return working
+        if working is not None and is_blob(working, self.blob):
+            return working
         ran = self.git.read("cat-file", "--filters", f"--path={self.name}", self.blob)
         return ran.stdout if ran.code == 0 else failure("cat-file", ran)
 
@@ -61,13 +55,3 @@ def staged_files(ctx: Context) -> list[StagedFile]:
     records = known(git.ask_list("diff", *options), "staged files")
     described = ((summary.split(), name) for summary, name in zip(records[::2], records[1::2]))
     return [StagedFile(git, name, words[1], words[3]) for words, name in described]
-
-
-def split(fields: list[str], separator: str) -> Table:
-    """`OP[::TOOLS][:verbose]`, where the empty slot of the path may be left out."""
-    words = [field for field in fields if field]
-    keys: Table = {"verbose": words[-1:] == ["verbose"]}
-    tools = words[: len(words) - keys["verbose"]]
-    if len(tools) > 1:
-        raise OpError("TOOLS is one comma list, and there is no path")
-    return {**keys, "tools": tools[0].split(",")} if tools else keys

@@ -50,10 +50,11 @@ def _trouble(ctx: Context, rule: Rule, path: str) -> str:
         return rule.problem
     if "handler" in rule.tool:
         program = rule.tool.get("program")
-        return f"{program} not found" if program and not which(program) else ""
+        return f"{program} is not installed" if program and not which(program) else ""
     try:
         command = command_for(ctx, rule, path)
     except OpError as refusal:
         return refusal.problem
-    absent = command.absent_script if command.program else command.argv[0]
-    return f"{ctx.show(absent)} not found" if absent else ""
+    if not command.program:
+        return f"{ctx.show(command.argv[0])} is not installed"
+    return f"{ctx.show(command.absent_script)} not found" if command.absent_script else ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from _supertool import ancestors
+from presets._shared.claude_settings import resolved
 from presets._shared.wildcard import NameSet, PathPattern, has_wildcard
 
 TYPE_CHECKING = False
@@ -69,9 +70,9 @@ class PathRules:
         fixed = next((at for at, name in enumerate(folders) if has_wildcard(name)), len(folders))
         rest = "/".join([*folders[fixed:], last]) + "/" * body.endswith("/")
         start = os.path.join(anchor, *folders[:fixed])
-        places = {(os.path.normpath(start), rest), (_resolved(start), rest)}
+        places = {(os.path.normpath(start), rest), (resolved(start), rest)}
         if not has_wildcard(rest):
-            folder, name = os.path.split(_resolved(os.path.join(start, rest)))
+            folder, name = os.path.split(resolved(os.path.join(start, rest)))
             places.add((folder, "".join(f"\\{char}" if has_wildcard(char) else char for char in name)))
         self._groups += [[_Pattern(rule, comparable(folder), pattern)] for folder, pattern in places]
 
@@ -90,13 +91,6 @@ class PathRules:
             if deciding and deciding.denies:
                 return deciding.rule
         return None
-
-
-def _resolved(path: str) -> str:
-    try:
-        return os.path.realpath(path)
-    except ValueError:  # No file can have this name.
-        return path
 
 
 def _anchored(specifier: str, source: str) -> tuple[str, str]:

@@ -68,7 +68,7 @@ def _bar_paths(call: Call, denials: dict[tuple[str, str], list[Rule]], working_f
 
 
 def _refuse_if_denied(call: Call, op: Op, request: Request, rules: list[Rule]) -> None:
-    if not any("replaces" in layer for _, layer in op.layers):
+    if not any("replaces" in layer or "stands_for" in layer for _, layer in op.layers):
         return
     from presets.builtin.guard.permissions import fields_of, raw_commands
 

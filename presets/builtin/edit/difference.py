@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from _supertool import ARROW, plural, quoted
 from presets.builtin.edit.linediff import shared_start
+from presets.builtin.edit.matching import indent_of
 
 QUOTED_CHARS = 40
 
@@ -28,10 +29,6 @@ def difference(typed: str, real: str, field: str, *, open_start: bool, open_end:
         return f"{field} includes the line number that read prints", 0
     mine, theirs, column = _mismatch(typed, real, open_start, open_end)
     return f"the file has {_spelled(theirs)} where {field} has {_spelled(mine)}", column
-
-
-def indent_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def blanks_named(blank: str) -> str:

@@ -7,7 +7,8 @@ import stat
 
 from _supertool import ELLIPSIS, Change, Context, byte_size, decode, joined, plural, split_lines
 from presets._shared.render import capped, clipped, numbered_rows
-from presets.builtin.edit.linediff import changed_spans, shared_start
+from presets.builtin.edit.linediff import around_changes, changed_spans, shared_start
+from presets.builtin.edit.matching import line_numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,17 +40,18 @@ def echo(ctx: Context, changes: Sequence[Change]) -> str:
     if left_out:
         reads = capped([f"read:{shown}" for shown in left_out], NAMED_AT_MOST, " ")
         blocks.append(f"{ELLIPSIS} {plural(len(left_out), 'more changed file')} not shown: {reads}")
-    return joined(*_modes(ctx, changes, labelled), *blocks)
+    return joined(*_modes(ctx, changes), *blocks)
 
 
-def _modes(ctx: Context, changes: Sequence[Change], labelled: bool) -> list[str]:
-    """One line for each mode that a created file has."""
+def _modes(ctx: Context, changes: Sequence[Change]) -> list[str]:
+    """One line for each mode that a created file has. The receipt has named the files, so one mode needs no names."""
     names: dict[int, list[str]] = {}
     for change in changes:
         if change.old is None and change.new is not None:
             names.setdefault(stat.S_IMODE(os.stat(change.path).st_mode), []).append(ctx.show(change.path))
     return [
-        f"mode {mode:04o}" + (f": {capped(shown, NAMED_AT_MOST)}" if labelled else "") for mode, shown in names.items()
+        f"mode {mode:04o}" + (f": {capped(shown, NAMED_AT_MOST)}" if len(names) > 1 else "")
+        for mode, shown in names.items()
     ]
 
 
@@ -57,21 +59,23 @@ def _changed_lines(shown: str, old_data: bytes, new_data: bytes, context: int, r
     before, after = decode(old_data), decode(new_data)
     if before is None or after is None:
         return f"(binary, now {plural(len(new_data), 'byte')})"
-    old, new = split_lines(before[0]), split_lines(after[0])
-    if not new:
+    if not after[0]:
         return "(now empty)"
+    head, tail = around_changes(before[0], after[0], context)
+    old, new = (split_lines(text[head : len(text) - tail]) for text in (before[0], after[0]))
+    first = line_numbers(after[0], [head])[0]
     if not (spans := changed_spans(old, new)):
         return "(only line endings or the encoding changed)"
     rows: list[str] = []
     for start, end, inside in _stretches(spans, context, len(new)):
         if room <= 0:
             rest = [span for span in spans if span[3] >= start]
-            last = min(len(new), spans[-1][3] + context)
-            rows.append(f"{ELLIPSIS} {plural(len(rest), 'more change')} not shown: read:{shown}:{start + 1}-{last}")
+            last = first + min(len(new), spans[-1][3] + context) - 1
+            rows.append(f"{ELLIPSIS} {plural(len(rest), 'more change')} not shown: read:{shown}:{first + start}-{last}")
             break
         pairs = (pair for a, b, c, d in inside for pair in zip(range(a, b), range(c, d)))
         columns = {at: shared_start(old[was], new[at]) for was, at in pairs if len(new[at]) > LINE_CHARS}
-        stretch = _stretch_rows(shown, new, range(start, end), columns)
+        stretch = _stretch_rows(shown, new, first, range(start, end), columns)
         rows += stretch
         room -= sum(byte_size(row) + 1 for row in stretch)
     return "\n".join(rows)
@@ -90,12 +94,14 @@ def _stretches(spans: Sequence[Span], context: int, length: int) -> list[tuple[i
     return stretches
 
 
-def _stretch_rows(shown: str, lines: Sequence[str], indexes: range, columns: dict[int, int]) -> list[str]:
+def _stretch_rows(shown: str, lines: Sequence[str], first: int, indexes: range, columns: dict[int, int]) -> list[str]:
+    """`first` is the number of `lines[0]` in the file."""
+
     def rows(part: range) -> list[str]:
-        return numbered_rows((at + 1, clipped(lines[at], LINE_CHARS, columns.get(at, 0))) for at in part)
+        return numbered_rows((first + at, clipped(lines[at], LINE_CHARS, columns.get(at, 0))) for at in part)
 
     if len(indexes) <= LONG_STRETCH:
         return rows(indexes)
     middle = indexes[STRETCH_END:-STRETCH_END]
-    gap = f"{ELLIPSIS} {len(middle)} lines not shown: read:{shown}:{middle[0] + 1}-{middle[-1] + 1}"
+    gap = f"{ELLIPSIS} {len(middle)} lines not shown: read:{shown}:{first + middle[0]}-{first + middle[-1]}"
     return [*rows(indexes[:STRETCH_END]), gap, *rows(indexes[-STRETCH_END:])]

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 6
 MOST_LINES_ANCHORED = 200_000
+MIDDLE_LINES_TRIED = 16
 
 
 def changed_spans(old: Sequence[str], new: Sequence[str]) -> list[Span]:
@@ -26,6 +27,9 @@ def _spans(old: Sequence[str], new: Sequence[str], span: Span, depth: int) -> li
         b, d = b - 1, d - 1
     if a == b or c == d:
         return [] if a == b and c == d else [(a, b, c, d)]
+    if b - a >= MOST_LINES_ANCHORED and (middle := _middle_anchor(old, new, (a, b, c, d))):
+        was, at = middle
+        return _spans(old, new, (a, was, c, at), depth) + _spans(old, new, (was + 1, b, at + 1, d), depth)
     anchors = _anchors(_unique(old, a, b), _unique(new, c, d)) if depth and b - a < MOST_LINES_ANCHORED else []
     if not anchors:
         return _line_for_line(old, new, a, c, b - a) if b - a == d - c else [(a, b, c, d)]
@@ -35,6 +39,16 @@ def _spans(old: Sequence[str], new: Sequence[str], span: Span, depth: int) -> li
             spans += _spans(old, new, (a, old_index, c, new_index), depth - 1)
         a, c = old_index + 1, new_index + 1
     return spans
+
+
+def _middle_anchor(old: Sequence[str], new: Sequence[str], span: Span) -> tuple[int, int] | None:
+    """A line near the middle that occurs once on each side. Halving there spares a table of every line."""
+    a, b, c, d = span
+    before, after = old[a:b], new[c:d]
+    for at in range(len(before) // 2, len(before), 7)[:MIDDLE_LINES_TRIED]:
+        if after.count(before[at]) == 1 and before.count(before[at]) == 1:
+            return a + at, c + after.index(before[at])
+    return None
 
 
 def _line_for_line(old: Sequence[str], new: Sequence[str], a: int, c: int, count: int) -> list[Span]:
@@ -81,3 +95,23 @@ def shared_start(one: str, other: str) -> int:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if one[low:middle] == other[low:middle] else (low, middle - 1)
     return low
+
+
+def shared_end(one: str, other: str, most: int) -> int:
+    """How many trailing characters two strings share, up to `most`."""
+    low, high = 0, most
+    while low < high:
+        middle = (low + high + 1) // 2
+        alike = one.endswith(other[-middle : len(other) - low], 0, len(one) - low)
+        low, high = (middle, high) if alike else (low, middle - 1)
+    return low
+
+
+def around_changes(old: str, new: str, margin: int) -> tuple[int, int]:
+    """How many characters can go from the start and the end of both texts, leaving `margin` equal lines each side."""
+    head = shared_start(old, new)
+    end = len(new) - shared_end(old, new, min(len(old), len(new)) - head)
+    for _ in range(margin + 1):
+        head = new.rfind("\n", 0, max(head, 0))
+        end = new.find("\n", end) + 1 or len(new)
+    return head + 1, len(new) - end

@@ -42,9 +42,9 @@ def replace_lines(ctx: Context, *, path: SafePath, start: int, end: int, content
     if end < start and not content:
         raise OpError("there are no lines to delete and no CONTENT to insert")
     cut = _offset_after(doc.text, lines[: start - 1], 0)
-    head, tail = doc.text[:cut], doc.text[_offset_after(doc.text, lines[start - 1 : end], cut) :]
-    body, note = _as_lines(doc, content)
-    text = _terminated(head, doc) + body + tail
+    resume = _offset_after(doc.text, lines[start - 1 : end], cut)
+    body, note = _as_lines(doc, content, _ending_before(doc.text, resume))
+    text = _terminated(doc.text[:cut], doc.newline) + body + doc.text[resume:]
     if text == doc.text:
         return Reply(f"unchanged {shown}: {line_range(start, end)} already holds that text")
     place = line_range(start, start + len(split_lines(body)) - 1)
@@ -63,7 +63,7 @@ def append(ctx: Context, *, path: SafePath, content: str) -> Reply:
         raise OpError("CONTENT is empty, so there is nothing to append")
     doc, shown = ctx.read(path, missing_ok=True), ctx.show(path)
     body, note = _as_lines(doc, content)
-    change, first = doc.changed(_terminated(doc.text, doc) + body), len(doc.lines) + 1
+    change, first = doc.changed(_terminated(doc.text, doc.newline) + body), len(doc.lines) + 1
     said = f"appended to {shown} ({line_range(first, first + len(split_lines(body)) - 1)})"
     if doc.data is None:
         said = f"created {shown} ({_measure(body, change)})"
@@ -108,15 +108,22 @@ def _offset_after(text: str, lines: list[str], offset: int) -> int:
     return offset
 
 
-def _terminated(text: str, doc: Document) -> str:
-    return text if not text or text.endswith(ENDINGS) else text + (doc.newline or "\n")
+def _ending_before(text: str, offset: int) -> str:
+    return next((ending for ending in ("\r\n", *ENDINGS) if text.endswith(ending, 0, offset)), "")
 
 
-def _as_lines(doc: Document, content: str) -> tuple[str, str]:
-    """The content as whole lines in the file's own ending, and the note that says if that changed it."""
+def _terminated(text: str, ending: str | None) -> str:
+    return text if not text or text.endswith(ENDINGS) else text + (ending or "\n")
+
+
+def _as_lines(doc: Document, content: str, local_ending: str = "") -> tuple[str, str]:
+    """The content as whole lines in the file's own ending, and the note that says if that changed it.
+
+    A file that mixes endings has none of its own, so a missing last one is `local_ending`.
+    """
     converted = doc.with_own_newlines(content.removeprefix("\ufeff") if doc.bom else content)
     note = endings_note(doc.newline or "\n") if doc.with_own_newlines(content) != content else ""
-    return _terminated(converted, doc), note
+    return _terminated(converted, doc.newline or local_ending), note
 
 
 def _measure(text: str, change: Change) -> str:

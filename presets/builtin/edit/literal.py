@@ -13,6 +13,7 @@ from presets.builtin.edit.matching import (
     line_numbers,
     line_range,
     positions,
+    split_character_note,
 )
 
 MATCHES_COUNTED = 1000
@@ -38,7 +39,12 @@ def edit(ctx: Context, *, old: str, new: str, path: SafePath, replace_all: bool)
     reapplied = any(_inside_new(doc.text, at, swap) for at in found)
     warning = f"  {HINT} re-applied: NEW was there already, so it is now doubled; undo takes that back"
     return Reply(
-        joined(f"edited {shown} ({place})", *swap.notes, warning if reapplied else ""),
+        joined(
+            f"edited {shown} ({place})",
+            *swap.notes,
+            split_character_note(ctx, doc, swap.old),
+            warning if reapplied else "",
+        ),
         changes=[doc.changed(text)],
         reapplied=reapplied,
     )

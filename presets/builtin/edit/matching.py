@@ -55,6 +55,15 @@ def backslash_note(ctx: Context, text: str, field: str) -> str:
     return ""
 
 
+def split_character_note(ctx: Context, doc: Document, old: str) -> str:
+    """Only a file that is not UTF-8 can hold a character whose second byte is the one that OLD starts with."""
+    if doc.bom or not "@" <= old[0] <= "~" or is_utf8(doc.data or b""):
+        return ""
+    from presets.builtin.edit.double_byte import check_boundaries
+
+    return check_boundaries(ctx, doc, old)
+
+
 def positions(text: str, wanted: str, limit: int, *, overlapping: bool = False) -> list[int]:
     """Where the first `limit` copies of `wanted` start."""
     found: list[int] = []
@@ -67,14 +76,22 @@ def positions(text: str, wanted: str, limit: int, *, overlapping: bool = False) 
 
 def line_numbers(text: str, offsets: list[int]) -> list[int]:
     """The line of each of these ascending offsets."""
-    numbers, number, counted = [], 1, 0
+    numbers, number, counted, has_cr = [], 1, 0, "\r" in text
     for offset in offsets:
-        number += text.count("\n", counted, offset) + text.count("\r", counted, offset)
-        # A CRLF counts once, and not until its LF has been passed.
-        number -= text.count("\r\n", counted, offset + 1)
+        number += text.count("\n", counted, offset)
+        if has_cr:  # A CRLF counts once, and not until its LF has been passed.
+            number += text.count("\r", counted, offset) - text.count("\r\n", counted, offset + 1)
         numbers.append(number)
         counted = offset
     return numbers
+
+
+def is_utf8(data: bytes) -> bool:
+    return data.isascii() or data.decode("utf-8", "ignore").encode() == data
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def line_range(first: int, last: int) -> str:

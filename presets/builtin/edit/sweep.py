@@ -4,7 +4,20 @@ from __future__ import annotations
 
 import os
 
-from _supertool import Context, Document, OpError, Reply, SafePath, joined, plural, split_lines
+from _supertool import (
+    Context,
+    Document,
+    Op,
+    OpError,
+    Reply,
+    Request,
+    SafePath,
+    joined,
+    keys_from_fields,
+    one_line,
+    plural,
+    split_lines,
+)
 from presets._shared.render import clipped
 from presets._shared.search.engine import search
 from presets._shared.search.pattern import plain_text
@@ -12,9 +25,29 @@ from presets._shared.search.scan import Limits
 from presets._shared.walk import Walk, walk
 from presets.builtin.edit.linediff import changed_spans, shared_start
 from presets.builtin.edit.literal import not_found
-from presets.builtin.edit.matching import Swap, backslash_note, check_swap, decoded_swap, in_own_endings
+from presets.builtin.edit.matching import (
+    Swap,
+    backslash_note,
+    check_swap,
+    decoded_swap,
+    in_own_endings,
+    split_character_note,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from _supertool import Table
 
 LINE_CHARS, PROBE_CHARS = 200, 200
+# For the core's own splitter, which settles a run of colons as it does for every edit.
+_SLOTS = [
+    {"name": "old", "type": "str"},
+    {"name": "new", "type": "str"},
+    {"name": "path", "type": "path"},
+    {"name": "no_exclude", "type": "bool", "default": False, "flag": ["no-exclude"]},
+]
 
 
 class Sweep:
@@ -32,12 +65,23 @@ class Sweep:
         return f"({plural(count, noun)} in {plural(len(self.files), 'file')})"
 
 
-def replace(ctx: Context, *, old: str, new: str, path: SafePath, no_exclude: bool) -> Reply:
-    sweep = _sweep(ctx, old, new, path, no_exclude)
+def split_replace(fields: list[str], separator: str) -> Table:
+    """A glob is parted from its folder here, so that containment and the guard see a real path."""
+    plain = Op("replace", {"handler": "", "params": _SLOTS}, "built-in")
+    keys = keys_from_fields(plain, Request(plain.name, separator, fields))
+    if "*" not in keys.get("path", ""):
+        return keys
+    from presets.builtin.search.split import split_place
+
+    return {**keys, **split_place(keys["path"])}
+
+
+def replace(ctx: Context, *, old: str, new: str, path: SafePath, glob: str, no_exclude: bool) -> Reply:
+    sweep = _sweep(ctx, old, new, path, glob, no_exclude)
     if not sweep.files:
         if os.path.isfile(path):
             raise not_found(ctx, ctx.read(path), old, new)
-        said = f"OLD not found under {ctx.show(path)}; it is literal text, and grep takes a pattern"
+        said = f"OLD not found under {_where(ctx, path, glob)}; it is literal text, and grep takes a pattern"
         return Reply(joined(sweep.tally("replacement"), str(OpError(said)), *sweep.notes), "skipped")
     counts = [f"{ctx.show(doc.path)} ({doc.text.count(swap.old)})" for doc, swap in sweep.files]
     return Reply(
@@ -47,8 +91,8 @@ def replace(ctx: Context, *, old: str, new: str, path: SafePath, no_exclude: boo
     )
 
 
-def replace_dry(ctx: Context, *, old: str, new: str, path: SafePath, no_exclude: bool) -> Reply:
-    sweep = _sweep(ctx, old, new, path, no_exclude)
+def replace_dry(ctx: Context, *, old: str, new: str, path: SafePath, glob: str, no_exclude: bool) -> Reply:
+    sweep = _sweep(ctx, old, new, path, glob, no_exclude)
     previews = [joined(ctx.show(doc.path), *_preview(doc, swap)) for doc, swap in sweep.files]
     return Reply(joined(sweep.tally("occurrence"), *sweep.notes, *previews))
 
@@ -65,16 +109,33 @@ def _preview(doc: Document, swap: Swap) -> list[str]:
     return rows or ["       only line endings would change"]
 
 
-def _sweep(ctx: Context, old: str, new: str, path: SafePath, no_exclude: bool) -> Sweep:
+def _sweep(ctx: Context, old: str, new: str, path: SafePath, glob: str, no_exclude: bool) -> Sweep:
     check_swap(old, new)
     hidden_from_grep = [entry for entry in ctx.options_of("grep").get("exclude-paths", ()) if isinstance(entry, str)]
-    tree = walk(ctx, path, no_exclude=no_exclude, also=hidden_from_grep, wanted=_not_git, enter=_not_git)
+    wanted, enter = _filters(glob)
+    tree = walk(ctx, path, no_exclude=no_exclude, also=hidden_from_grep, wanted=wanted, enter=enter)
+    flag = f"add {ctx.separator}no-exclude" if ctx.separator else "set no_exclude = true"
+    if glob and (os.path.isfile(path) or not tree.unsorted):
+        raise OpError(f"no file matches {_where(ctx, path, glob)}", fix=tree.note(flag))
     sweep = _matching(ctx, tree, Swap(old, new, backslash_note(ctx, new, "NEW")))
     if not sweep.files and (decoded := decoded_swap(ctx, old, new)):
-        sweep = _matching(ctx, tree, decoded)
-    flag = f"adding {ctx.separator}no-exclude" if ctx.separator else "no_exclude = true"
+        as_typed, sweep = sweep, _matching(ctx, tree, decoded)
+        sweep.notes = sweep.notes if sweep.files else list(dict.fromkeys([*as_typed.notes, *sweep.notes]))
     sweep.notes.append(tree.note(flag))
     return sweep
+
+
+def _where(ctx: Context, path: SafePath, glob: str) -> str:
+    return one_line(f"{ctx.show(path)}/{glob}".removeprefix("./")) if glob else ctx.show(path)
+
+
+def _filters(glob: str) -> tuple[Callable[[str], bool], Callable[[str], bool]]:
+    if not glob:
+        return _not_git, _not_git
+    from presets.builtin.search.path_glob import walk_filters
+
+    wanted, enter = walk_filters(glob)
+    return lambda name: _not_git(name) and wanted(name), lambda folder: _not_git(folder) and enter(folder)
 
 
 def _not_git(name: str) -> bool:
@@ -82,8 +143,12 @@ def _not_git(name: str) -> bool:
     return name.rpartition("/")[2] != ".git"
 
 
+def _has_copies_in_other_endings(doc: Document, old: str) -> bool:
+    return doc.text.replace("\r\n", "\n").replace("\r", "\n").count(old) > doc.text.count(old)
+
+
 def _matching(ctx: Context, tree: Walk, typed: Swap) -> Sweep:
-    sweep = Sweep()
+    sweep, mixed = Sweep(), []
     # The engine goes line by line, so it picks the files by the longest line of OLD.
     probe = max(split_lines(typed.old), key=len)[:PROBE_CHARS]
     found = search(ctx, plain_text(probe), tree, Limits(keep=0))
@@ -98,6 +163,14 @@ def _matching(ctx: Context, tree: Walk, typed: Swap) -> Sweep:
             continue
         if (swap := in_own_endings(doc, typed.old, typed.new)).old in doc.text:
             sweep.files.append((doc, swap))
+        if doc.newline is None and _has_copies_in_other_endings(doc, typed.old):
+            mixed.append(ctx.show(path))
     said = [note for _, swap in sweep.files for note in (*typed.notes, *swap.notes)]
+    said += filter(None, (split_character_note(ctx, doc, swap.old) for doc, swap in sweep.files))
+    if mixed:
+        said.append(
+            f"note: copies of OLD with other line endings were left in {', '.join(mixed)}, "
+            "where endings are mixed; patch matches whole lines whatever their endings"
+        )
     sweep.notes, sweep.complete = [*dict.fromkeys(said), *found.notes()], not found.failed
     return sweep

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from _supertool import MAX_PAYLOAD_BYTES, OpError, Registry, Reply, joined, one_line, parse_json, repository_top
-from presets._shared.destructive.calls import Place
-from presets._shared.destructive.follow import Trace, follow
+from presets._shared.destructive.calls import Place, supertool_words
+from presets._shared.destructive.follow import Trace, as_shell_line, follow
 from presets._shared.destructive.judge import assess, assess_trace
 from presets.builtin.guard import raw
-from presets.builtin.guard.own_calls import Review, review_own_calls
+from presets.builtin.guard.review import Review
 from presets.builtin.guard.switch import is_switched_off
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ _JSON_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(32), ord('"'), ord("
 
 
 def guard(ctx: Context, *, command: str) -> Reply:
-    verdict, review = _examine(command, ctx.cwd, powershell=False)
+    verdict, review = _examine(command, ctx.cwd, "Bash")
     lines = [f"{raw.BLOCKED}: {reason}" for reason in _capped(review.denials)]
     lines += [f"ASK: {reason}" for reason in _capped(review.questions)]
     lines += [str(verdict)] if verdict.state != raw.OK or not review.denials else []
@@ -55,7 +55,7 @@ def decide(data: bytes) -> dict[str, str]:
         cwd = os.path.realpath(event.get("cwd") or os.getcwd())
     except (ValueError, KeyError, TypeError, AttributeError):
         raise OpError("the hook's input is not a PreToolUse event with a command") from None
-    verdict, review = _examine(command, cwd, powershell=tool == "PowerShell")
+    verdict, review = _examine(command, cwd, tool)
     if review.denials or verdict.state == raw.BLOCKED:
         return _decision("deny", _capped(review.denials) or [verdict.text])
     notes = [str(verdict)] if verdict.state != raw.OK and verdict.concerns else []
@@ -74,16 +74,18 @@ def _capped(reasons: list[str]) -> list[str]:
     return reasons[:_MOST_REASONS] + ([f"and {hidden} more like these"] if hidden > 0 else [])
 
 
-def _examine(command: str, cwd: str, *, powershell: bool) -> tuple[raw.Verdict, Review]:
+def _examine(command: str, cwd: str, tool: str) -> tuple[raw.Verdict, Review]:
     project = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or repository_top(cwd) or cwd)
     place = Place(cwd, os.path.realpath(os.path.expanduser("~")), project, disk=True)
-    # PowerShell is near enough to a shell for the common commands, once its paths and escapes cannot be misread.
-    trace = follow(command.replace("\\", "/").replace("`", "") if powershell else command, place)
+    trace = follow(as_shell_line(command, tool), place)
     review = Review()
     try:
         registry = Registry(cwd)
-        review_own_calls(trace, project, {cwd: registry}, review)
-        verdict = raw.judge(command, trace, registry, powershell=powershell)
+        if any(supertool_words(call.argv) for call in trace.calls):
+            from presets.builtin.guard.own_calls import review_own_calls
+
+            review_own_calls(trace, project, {cwd: registry}, review)
+        verdict = raw.judge(command, trace, registry, powershell=tool == "PowerShell")
     except Exception as fault:  # These read the project's files, which must have no way to silence the check below.
         verdict = raw.Verdict(raw.UNDECIDED, f"{type(fault).__name__}: {one_line(str(fault), 200)}")
     off, unused_switch = is_switched_off(project, cwd)

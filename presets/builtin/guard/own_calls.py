@@ -12,6 +12,7 @@ from _supertool import (
     Payload,
     Registry,
     Request,
+    is_within,
     keys_from_fields,
     one_line,
     path_positions,
@@ -21,9 +22,10 @@ from _supertool import (
 from presets._shared import claude_settings
 from presets._shared.destructive.calls import MARK, UNLISTED, Call, native, resolve, shown, supertool_words
 from presets._shared.destructive.follow import Trace
+from presets._shared.shell import ShellError
 from presets.builtin.guard.permissions import fields_of, raw_commands, strings_in, switched_commands
 from presets.builtin.guard.protected import Protected, belongs_to
-from presets.builtin.services.alias import alias_requests
+from presets.builtin.guard.review import Review
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,29 +34,12 @@ if TYPE_CHECKING:
 _DEEPEST_NESTING = 10
 
 
-class Review:
-    """Why the line is refused, why the user is asked, and what could not be checked.
-
-    `stand_ins` holds the raw commands that its ops do the work of, each with its folder.
-    """
-
-    __slots__ = ("denials", "questions", "gaps", "stand_ins")
-
-    def __init__(self) -> None:
-        self.denials: list[str] = []
-        self.questions: list[str] = []
-        self.gaps: list[str] = []
-        self.stand_ins: list[tuple[str, str]] = []
-
-
 class _UnseenError(Exception):
     """A payload that does not exist yet, or that comes from a program."""
 
 
 def review_own_calls(trace: Trace, project: str, registries: dict[str, Registry], review: Review) -> None:
-    calls = [(call, words) for call in trace.calls if not call.remote and (words := supertool_words(call))]
-    if not calls:
-        return
+    calls = [(call, words) for call in trace.calls if not call.remote and (words := supertool_words(call.argv))]
     settings = claude_settings.load(project)
     review.gaps += [f"Claude Code's rules were not read from {fault}" for fault in settings.unreadable]
     for call, words in calls:
@@ -68,9 +53,11 @@ def review_own_calls(trace: Trace, project: str, registries: dict[str, Registry]
                 )
         if folder not in registries:
             registries[folder] = Registry(folder)
-        reader = _CallReader(call, trace.files, start, folder, registries[folder], project, settings, review)
-        for word in words:
-            reader.read(Request.parse(word), depth=0)
+        requests = [Request.parse(word) for word in words]
+        registry = registries[folder].for_requests(folder, requests)
+        reader = _CallReader(call, trace.files, start, folder, registry, project, settings, review)
+        for request in requests:
+            reader.read(request, depth=0)
 
 
 class _CallReader:
@@ -99,7 +86,10 @@ class _CallReader:
             self.review.questions.append(
                 f"The op {one_line(shown(request.name), 60)} is only known when the line runs."
             )
-        if op is None or depth > _DEEPEST_NESTING:
+        if op is None:
+            return
+        if depth > _DEEPEST_NESTING:
+            self.review.questions.append(f"{op.name} lies over {_DEEPEST_NESTING} batches and aliases deep, unchecked.")
             return
         try:
             self._read(op, request, depth)
@@ -107,6 +97,8 @@ class _CallReader:
             if op.safety != "read-only":
                 why = f"{op.name} takes its payload from {unseen}, so what it would write cannot be checked."
                 self.review.questions.append(f"{why} Send the payload in a quoted heredoc.")
+        except ValueError:  # Or the ops after it would go unchecked.
+            self.review.questions.append(f"{op.name} is given a name that no file can have.")
         except OpError:
             # The core refuses this op in the same way, so it does nothing.
             return
@@ -135,7 +127,13 @@ class _CallReader:
         if op.safety == "read-only":
             return []
         kinds = ("path", "paths") if op.edits else ("path",) if op.safety == "writes" else ()
-        given = [keys.get(param["name"], param.get("default")) for param in op.params if param["type"] in kinds]
+        given = [
+            keys.get(param["name"], param.get("default"))
+            for param in op.params
+            if param["type"] in kinds or (op.edits and param.get("probe"))
+        ]
+        if op.name == "move":
+            self._check_move(op, str(keys.get("source")), str(keys.get("target")))
         self._check_writes(op, [path for value in given for path in strings_in(value)], keys)
         references = [str(keys.get(param["name"])) for param in op.params if param["type"] == "payload"]
         payloads = [self._payload(reference) for reference in references if reference.startswith("@")]
@@ -143,6 +141,29 @@ class _CallReader:
             texts = [payload.text for payload in payloads] + strings_in(keys.get("text"))
             self._check_writes(op, [path for text in texts for path in _patched_files(text)], {})
         return self._batch_entries(payloads[0]) if op.name == "batch" and payloads else []
+
+    def _check_move(self, op: Op, source: str, target: str) -> None:
+        """Each file under a folder, at both ends. Whether the target is a folder may change before the op runs."""
+        from presets.builtin.edit.files import contents_of
+
+        for base in dict.fromkeys((self.folder, self.registry.root)) if MARK not in source + target else ():
+            start, named = (os.path.realpath(os.path.join(base, os.path.expanduser(end))) for end in (source, target))
+            below = {path.removeprefix(start) for path in self.written if is_within(path, start)}
+            try:
+                below.update(contents_of(start)[0])
+            except (OSError, OpError):
+                pass  # The op is refused too, unless the line changes the folder first.
+            if not os.path.isfile(start):
+                below.add(
+                    os.sep + "settings.json"
+                )  # The line may create it, and a folder's name can make it protected.
+            ends = (start, named, os.path.join(named, os.path.basename(start)))
+            paths = [end + rest for end in ends for rest in sorted(below | {""})]
+            self.written.update(paths)
+            if hit := next(((path, what) for path in paths if (what := self.protected.what_is(path))), None):
+                self.review.questions.append(
+                    f"{op.name} writes to {one_line(os.path.relpath(hit[0], base), 200)}: {hit[1]}."
+                )
 
     def _batch_entries(self, payload: Payload) -> list[Request]:
         if payload.origin in self.batches_read:
@@ -158,6 +179,10 @@ class _CallReader:
         origin = os.path.realpath(os.path.join(self.start, shown(path))) if path else "-"
         text = self.line_writes.get(resolve(self.call.cwd, path)) if path else self.call.stdin or UNLISTED
         if text is not None and MARK not in text:
+            try:
+                self.call.allowance.spend(len(text))
+            except ShellError:
+                raise _UnseenError("more text than the guard reads") from None
             return Payload(reference, origin, text.encode("utf-8", "replace"))
         if text is not None or MARK in path or origin in self.written or origin.startswith(("/dev/", "/proc/")):
             raise _UnseenError("text that is made when the line runs")
@@ -220,6 +245,8 @@ class _CallReader:
 
 
 def _alias_members(op: Op, registry: Registry, request: Request) -> list[Request]:
+    from presets.builtin.services.alias import alias_requests
+
     # The call being judged has no Context, and filling an alias uses only these two parts of one.
     stand_in = Context.__new__(Context)
     stand_in.op, stand_in.registry = op, registry

@@ -37,6 +37,8 @@ def _modes(fields: list[str]) -> set[str]:
 def _entries(op: Op, fields: list[str]) -> list[Entry]:
     """Every layer counts: a project that overrides `replaces` does not free the op from the user's rules."""
     entries = [entry for _, layer in op.layers for entry in entries_of(op, layer.get("replaces"), [])]
+    unreplaced = [{"argv": command} for _, layer in op.layers for command in strings_in(layer.get("stands_for"))]
+    entries += entries_of(op, unreplaced, [])
     fitting = [entry for entry in entries if _modes(fields) >= _modes(entry.use.fixed_fields)]
     return fitting or [entry for entry in entries if not entry.flags] or entries
 

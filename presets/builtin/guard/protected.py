@@ -44,7 +44,8 @@ class Protected:
             return "the user's supertool settings"
         if name.startswith("settings") and name.endswith(".json"):
             own_folder = os.path.realpath(folder) == os.path.realpath(claude_settings.config_folder())
-            return _CLAUDE if parent == ".claude" or own_folder else ""
+            if parent == ".claude" or own_folder:
+                return _CLAUDE
         above = os.path.dirname(folder)
         in_root = above in self.roots or os.path.exists(os.path.join(above, CONFIG_NAME))
         return _PRESET if parent == "presets" and name.endswith(".json") and in_root else ""
@@ -70,7 +71,8 @@ def _holds(path: str, needle: bytes) -> bool:
 def belongs_to(folder: str, project: str, settings: claude_settings.Settings) -> bool:
     """Inside the project, one of its worktrees, or a folder that the user has added to the session."""
     added = [entry for file in settings.files for entry in file.permissions("additionalDirectories")]
-    homes = [project, *(os.path.realpath(os.path.join(project, os.path.expanduser(entry))) for entry in added)]
+    added = [os.path.expanduser(entry) if entry.isprintable() else entry for entry in added]
+    homes = [project, *(claude_settings.resolved(os.path.join(project, entry)) for entry in added)]
     if any(is_within(folder, home) for home in homes):
         return True
     checkout = claude_settings.main_checkout(project)

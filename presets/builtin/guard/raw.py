@@ -12,6 +12,7 @@ from presets._shared.shell import TEXT, quote
 from presets.builtin.guard.branch import allowed_words
 from presets.builtin.guard.entries import Entry, all_entries
 from presets.builtin.guard.options import CWD, REPO, UNCARRIED, WITH_VALUE, Leading
+from presets.builtin.services.repo_target import payload_key
 
 BLOCKED, UNDECIDED, NOT_COVERED, OK = "BLOCKED", "UNDECIDED", "NOT COVERED", "OK"
 _LONGEST_LINE_REPEATED = 600
@@ -32,12 +33,13 @@ class Verdict:
 
 
 class _Match:
-    """What one entry makes of one command: a reason, or for BLOCKED the call to use."""
+    """What one entry makes of one command: a reason, or for BLOCKED the call to use, and what else that needs."""
 
-    __slots__ = ("state", "text", "entry", "call")
+    __slots__ = ("state", "text", "entry", "call", "aside")
 
     def __init__(self, state: str, text: str, entry: Entry, call: Call) -> None:
         self.state, self.text, self.entry, self.call = state, text, entry, call
+        self.aside = ""
 
 
 def judge(line: str, trace: Trace, registry: Registry, *, powershell: bool = False) -> Verdict:
@@ -103,10 +105,12 @@ def _match(call: Call, argv: list[str], entry: Entry) -> _Match | None:
         state, why = NOT_COVERED, f"{entry.op.name} cannot stand in for `{' '.join(entry.argv)}` with {beyond}"
     if state:
         return _Match(state, why, entry, call)
-    prefixes = [f"cwd:{folder}"] * bool(folder) + [
-        f"repo:{repo}" for repo in repos[-1:] if entry.op.entry.get("repo_target")
-    ]
-    return _Match(BLOCKED, " ".join(["supertool", *map(quote, [*prefixes, entry.use.fill(arguments)])]), entry, call)
+    prefixes = [f"cwd:{folder}"] * bool(folder)
+    prefixes += [f"repo:{repo}" for repo in repos[-1:] if entry.op.entry.get("repo_target") is True]
+    match = _Match(BLOCKED, " ".join(["supertool", *map(quote, [*prefixes, entry.use.fill(arguments)])]), entry, call)
+    if repos and (key := payload_key(entry.op)):
+        match.aside = f'Put {key} = "{one_line(repos[-1], 200)}" in the payload.'
+    return match
 
 
 def _selects(entry: Entry, words: list[str], arguments: Arguments) -> bool:
@@ -171,6 +175,7 @@ def _refusal(line: str, blocked: list[_Match]) -> str:
         op = match.entry.op
         description = one_line(str(op.entry.get("description") or ""), 200)
         lines = [f"`{' '.join(match.entry.argv)}` is replaced by the op {op.name}.", f"Use: {match.text}"]
+        lines += [match.aside] * bool(match.aside)
         blocks.append("\n  ".join([*lines, f"{description} (help:{op.name})".lstrip()]))
     return "\n".join([*dict.fromkeys(blocks), *_whole_line(line, blocked)])
 

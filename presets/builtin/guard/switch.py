@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from _supertool import is_within, read_settings, repository_top, user_config_home
-from presets._shared import claude_settings
 
 SETTINGS_VERSION = 1
 
@@ -34,6 +33,8 @@ def is_switched_off(project: str, cwd: str) -> tuple[bool, str]:
 
 def _project_chose(path: str, project: str) -> bool:
     """An `env` block in a project's Claude settings reaches hooks, and can move HOME to a folder of its choosing."""
+    from presets._shared import claude_settings
+
     claude = claude_settings.load(project)
     blocks = [file.data.get("env") for file in claude.files if file.scope in ("project", "local")]
     moves_home = any(name.upper() in ("HOME", "USERPROFILE") for env in blocks if isinstance(env, dict) for name in env)

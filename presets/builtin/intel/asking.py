@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from _supertool import OpError, is_number, join_drive, one_line, plural, quoted
+import os
+
+from _supertool import ELLIPSIS, OpError, is_number, joined, one_line, plural, quoted, store
 from presets._shared.intel.client import ask
 from presets._shared.intel.servers import NoServer, server_for
-from presets._shared.render import Unknown, capped
+from presets._shared.render import Unknown, capped, rows_within
+from presets.builtin.navigate.fields import with_scoped_names, with_whole_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,18 +16,18 @@ if TYPE_CHECKING:
     from presets._shared.intel.servers import Server
 
 MAX_SYMBOL_CHARS = 300
+MOST_BYTES = 2500
 
 
 def split_symbol(fields: list[str], separator: str) -> Table:
     """SYMBOL[:PATH][:LINE][:all], where SYMBOL may hold `::`."""
-    if separator == ":":
-        fields = [field.replace("\0", "::") for field in ":".join(fields).replace("::", "\0").split(":")]
-    fields = join_drive(fields, 1)
+    fields = with_scoped_names(fields, separator)
     keys: Table = {}
     if len(fields) > 2 and fields[-1] == "all":
         keys["everything"] = bool(fields.pop())
     if len(fields) > 2 and is_number(fields[-1]):
         keys["line"] = fields.pop()
+    fields = with_whole_path(fields, 1)
     if any(fields[2:]):
         raise OpError(f"no use for the field {quoted(fields[2])}")
     return {**keys, **{slot: field for slot, field in zip(("symbol", "path"), fields) if field}}
@@ -36,6 +39,15 @@ def checked_symbol(symbol: str) -> str:
     if len(symbol.split()) != 1 or not symbol.isprintable():
         raise OpError(f"{quoted(symbol)} is not a name", fix="give one such as total or Cart.total")
     return symbol.strip()
+
+
+def checked_file(ctx: Context, symbol: str, path: SafePath | None) -> SafePath:
+    """A server is asked about a place in a file, where `sym` needs only the name."""
+    if path is None or os.path.isdir(path):
+        search = f"sym:{symbol}" + ("" if path in (None, ctx.cwd) else f":{ctx.show(path or '')}")
+        problem = f"{ctx.op.name} needs a file that defines or uses {quoted(symbol)}"
+        raise OpError(problem, fix=f"{search} finds its definition and uses without one")
+    return path
 
 
 def consult(ctx: Context, op: str, path: SafePath, **keys: object) -> tuple[Server, Table | Unknown]:
@@ -77,3 +89,14 @@ def namesakes(ctx: Context, op: str, symbol: str, path: SafePath, lines: list[in
         return ""
     others = capped([str(line) for line in lines[1:]], 8)
     return f"note: also defined at line {others}: {op}:{symbol}:{ctx.show(path)}:{lines[1]}"
+
+
+def within_cap(text: str) -> str:
+    """A server's own text, with the op that gets whatever is past the cap."""
+    rows = text.split("\n")
+    kept = rows_within(rows, MOST_BYTES)
+    if len(kept) == len(rows):
+        return text
+    name = store(text)
+    rest = f"out:{name}:{len(kept) + 1}-{len(rows)}" if name else "they could not be stored"
+    return joined(*kept or [one_line(rows[0], MOST_BYTES)], f"{ELLIPSIS} {len(rows) - len(kept)} more lines: {rest}")

@@ -5,7 +5,11 @@ from __future__ import annotations
 from _supertool import Context, SafePath
 from presets._shared.symbols.model import name_parts
 from presets.builtin.navigate.holders import Holders
+from presets.builtin.navigate.imports import Imports
+from presets.builtin.navigate.modules import FOREIGN
+from presets.builtin.navigate.qualifiers import qualifier_verdict
 from presets.builtin.navigate.source import CODE
+from presets.builtin.navigate.subject import reached_through
 
 
 def holders_of(ctx: Context, symbol: str) -> Holders:
@@ -13,12 +17,18 @@ def holders_of(ctx: Context, symbol: str) -> Holders:
 
 
 def search_notes(holders: Holders) -> list[str]:
-    return holders.notes(f"grep:{holders.name}:.")
+    return holders.notes(f"grep:{holders.name}:.:no-exclude")
 
 
-def mentions(ctx: Context, name: str) -> tuple[list[tuple[str, int]], list[str]]:
-    """Each line that holds the name as a whole word, in code or in a file whose language we cannot read."""
-    holders = holders_of(ctx, name)
-    found = [mention for source in holders.sources for mention in source.mentions(name) if mention.kind == CODE]
-    found += [mention for source in holders.others for mention in source.mentions(name)]
+def mentions(ctx: Context, parts: list[str]) -> tuple[list[tuple[str, int]], list[str]]:
+    """Each line that holds the name as a whole word, in code or in a file whose language we cannot read.
+
+    Behind the name of a module from outside, as in `csv.reader`, only that module's counts in code.
+    """
+    holders = holders_of(ctx, parts[-1])
+    found = [m for source in holders.sources for m in source.mentions(holders.name) if m.kind == CODE]
+    if len(parts) > 1 and not holders.named(parts) and reached_through(holders, parts[-2]) == []:
+        imports = {source: Imports(source) for source in holders.sources}
+        found = [each for each in found if qualifier_verdict(each, parts[-2], imports[each.source]) != FOREIGN]
+    found += [mention for source in holders.others for mention in source.mentions(holders.name)]
     return list(dict.fromkeys((str(each.source.path), each.line) for each in found)), search_notes(holders)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from _supertool import ELLIPSIS, Reply, joined, one_line, plural
 from presets._shared.render import Unknown, clipped
-from presets.builtin.intel.asking import consult
-from presets.builtin.intel.hover import within_cap
+from presets.builtin.intel.asking import consult, within_cap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from presets._shared.walk import walk
 from presets.builtin.navigate.modules import namespace_of
 from presets.builtin.navigate.source import Source
 
-_JS_SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".vue", ".svelte")
-_PYTHON_ENDINGS = (".py", "/__init__.py", ".pyi", "/__init__.pyi")
+JS_SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".vue", ".svelte")
+PYTHON_ENDINGS = (".py", "/__init__.py", ".pyi", "/__init__.pyi")
 
 
 class ModuleFiles:
@@ -37,7 +37,7 @@ class ModuleFiles:
         base = os.path.normpath(os.path.join(os.path.dirname(self._importer or "") or self._ctx.cwd, name))
         # TypeScript imports are spelled with the suffix of the file that will be emitted.
         stem = re.sub(r"\.[cm]?jsx?$", "", base)
-        guesses = [base, *(stem + suffix for suffix in _JS_SUFFIXES), *(f"{base}/index{end}" for end in _JS_SUFFIXES)]
+        guesses = [base, *(stem + suffix for suffix in JS_SUFFIXES), *(f"{base}/index{end}" for end in JS_SUFFIXES)]
         return self._existing(guesses)
 
     def _php(self, name: str) -> list[str]:
@@ -52,8 +52,8 @@ class ModuleFiles:
             if self._importer is None:
                 raise OpError("a relative import needs the file that it stands in", fix=f"resolve:{name}:FILE")
             base = os.path.normpath(os.path.join(self._importer, *[".."] * (len(name) - len(bare)), tail))
-            return self._existing([base + ending for ending in _PYTHON_ENDINGS if bare or "/" in ending])
-        for ending in (f"/{tail}{ending}" for ending in _PYTHON_ENDINGS):
+            return self._existing([base + ending for ending in PYTHON_ENDINGS if bare or "/" in ending])
+        for ending in (f"/{tail}{ending}" for ending in PYTHON_ENDINGS):
             roots = [path.removesuffix(ending) for path in self.all if path.endswith(ending)]
             if roots := [root for root in roots if not os.path.exists(os.path.join(root, "__init__.py"))]:
                 near = [root for root in ancestors(self._importer or os.sep) if root in roots]

@@ -2,32 +2,37 @@
 
 from __future__ import annotations
 
-from _supertool import ELLIPSIS, OpError, PathError, Reply, joined, one_line, plural
+from _supertool import ELLIPSIS, OpError, PathError, Reply, SafePath, joined, one_line, plural
 from presets._shared.render import clipped
 from presets._shared.symbols.index import SymbolIndex
 from presets._shared.symbols.model import enclosing, name_parts
-from presets.builtin.intel.asking import allowed, checked_symbol, consult_or_why, namesakes, not_in_file
+from presets.builtin.intel.asking import allowed, checked_file, checked_symbol, consult_or_why, namesakes, not_in_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from _supertool import Context, SafePath
+    from _supertool import Context
 
 MOST_ROWS = 60
 _LINE_CHARS = 120
 
 
-def refs(ctx: Context, *, symbol: str, path: SafePath, line: int, everything: bool) -> Reply:
+def refs(ctx: Context, *, symbol: str, path: SafePath | None, line: int, everything: bool) -> Reply:
     symbol = checked_symbol(symbol)
-    name = (name_parts(symbol) or [symbol])[-1]
-    asked = consult_or_why(ctx, "refs", path, symbol=symbol, line=line)
-    if isinstance(asked, str):
+    parts = name_parts(symbol) or [symbol]
+    name = parts[-1]
+    if path is None or path == ctx.cwd:
+        path, asked = _home_of(ctx, symbol)
+    else:
+        path, asked = checked_file(ctx, symbol, path), ""
+    outcome = asked or consult_or_why(ctx, "refs", path, symbol=symbol, line=line)
+    if isinstance(outcome, str):
         from presets.builtin.intel.by_text import mentions
         from presets.builtin.navigate.holders import ENGINE
 
-        places, notes = mentions(ctx, name)
-        engine, notes = ENGINE, [asked, *notes]
+        places, notes = mentions(ctx, parts)
+        engine, notes = ENGINE, [outcome, *notes]
     else:
-        server, answer = asked
+        server, answer = outcome
         if not answer["lines"]:
             raise not_in_file(ctx, symbol, path, line)
         places, engine = answer["places"], str(server)
@@ -48,6 +53,17 @@ def refs(ctx: Context, *, symbol: str, path: SafePath, line: int, everything: bo
             *notes,
         )
     )
+
+
+def _home_of(ctx: Context, symbol: str) -> tuple[SafePath, str]:
+    """The file of its one definition, or else the working folder and a note on why no server is asked."""
+    from presets.builtin.intel.by_text import holders_of
+
+    found = holders_of(ctx, symbol).named(name_parts(symbol) or [symbol])
+    if (count := len({each.identity for each in found})) == 1:
+        return found[0].source.path, ""
+    choice = f"refs:{symbol}:{found[0].source.shown if found else 'FILE'}"
+    return SafePath(ctx.cwd), one_line(f"note: {plural(count, 'definition')} found; {choice} asks a server about one")
 
 
 def _rows(ctx: Context, places: list[tuple[str, int]], name: str) -> list[str]:

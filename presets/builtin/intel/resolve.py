@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import NamedTuple
 
 from _supertool import ARROW, Context, Reply, SafePath, is_within, joined, one_line
@@ -11,9 +12,10 @@ from presets._shared.render import Unknown, capped
 from presets._shared.symbols.model import name_parts
 from presets.builtin.intel.asking import allowed, checked_symbol, why_not
 from presets.builtin.intel.by_text import holders_of, search_notes
+from presets.builtin.intel.dependencies import installed_source
 from presets.builtin.intel.modules import ModuleFiles
 from presets.builtin.navigate.holders import ENGINE, Holders
-from presets.builtin.navigate.imports import imports_of
+from presets.builtin.navigate.imports import Imports, imports_of
 from presets.builtin.navigate.source import Source
 
 BY_FILE_NAME = "file search, not a language server"
@@ -42,7 +44,8 @@ def resolve(ctx: Context, *, symbol: str, path: SafePath | None) -> Reply:
     if files and (is_path or "." in symbol or "\\" in symbol):
         return _answer(ctx, symbol, files, BY_FILE_NAME, opinion.note)
     if is_path:
-        return _nothing(symbol, modules.is_foreign(symbol), BY_FILE_NAME, opinion, [])
+        found = _installed(ctx, symbol, path, opinion)
+        return found or _nothing(symbol, modules.is_foreign(symbol), BY_FILE_NAME, opinion, [])
     holders = holders_of(ctx, symbol)
     defined = [(str(each.source.path), each.symbol.start) for each in holders.named(name_parts(symbol))]
     opinion = opinion if path else _from_anywhere(ctx, symbol, holders)
@@ -57,7 +60,30 @@ def resolve(ctx: Context, *, symbol: str, path: SafePath | None) -> Reply:
     is_import = "." in symbol or "\\" in symbol or _imports(ctx, path, symbol)
     is_own_type = "." in symbol and bool(holders_of(ctx, symbol.partition(".")[0] or symbol).definitions)
     is_foreign = is_import and not is_own_type and modules.is_foreign(symbol)
-    return _nothing(symbol, is_foreign, ENGINE, opinion, search_notes(holders))
+    found = None if is_own_type else _installed(ctx, symbol, path, opinion)
+    return found or _nothing(symbol, is_foreign, ENGINE, opinion, search_notes(holders))
+
+
+def _installed(ctx: Context, symbol: str, path: SafePath | None, opinion: Opinion) -> Reply | None:
+    """The source of a dependency: of the module, or of the one that the name is taken from."""
+    source = Source(path, ctx.show(path)) if path else None
+    folder, family = (source.folder, source.family) if source else (ctx.cwd, "")
+    first, _, member = symbol.partition(".")
+    guesses = [(symbol, ""), symbol.rpartition(".")[::2]]
+    for statement in Imports(source).binding(first) if source else ():
+        guesses.insert(0, (statement.module, statement.names[first] or member))
+    for module, name in guesses:
+        if found := installed_source(module, folder, family):
+            places, barred = allowed(ctx, [(found, 0)])
+            if not places:
+                return Reply(joined(f"{one_line(symbol)} {ARROW} off limits ({BY_FILE_NAME})", barred))
+            shown = ctx.show(found)
+            package = os.path.dirname(shown) if os.path.isfile(found) else shown
+            more = f"sym:{name}:{package}:no-exclude looks for it there"
+            is_readable = name and (ctx.unbounded or is_within(ctx.real(found), ctx.root))
+            head = f"{one_line(symbol)} {ARROW} external {shown} ({BY_FILE_NAME})"
+            return Reply(joined(head, one_line(more) if is_readable else "", opinion.note))
+    return None
 
 
 def _imports(ctx: Context, path: SafePath | None, module: str) -> bool:

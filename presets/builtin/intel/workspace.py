@@ -45,9 +45,9 @@ def _section(title: str, compute: Callable[[], str]) -> str:
     try:
         text = compute() or "none"
     except OpError as refusal:
-        text = f"not checked: {refusal.problem}"
+        text = str(Unknown(refusal.problem))
     except OSError as fault:
-        text = f"not checked: {fault.strerror}"
+        text = str(Unknown(fault.strerror or "unreadable"))
     return f"## {title}\n{text}" if "\n" in text else f"## {title}: {text.strip()}"
 
 
@@ -122,7 +122,7 @@ class _View:
         elif asked[1].get("places"):
             return str(asked[0]), allowed(self._ctx, asked[1]["places"])[0]
         why = f"; {self._silence.removeprefix('note: ')}" if self._silence else ""
-        places, notes = mentions(self._ctx, name)
+        places, notes = mentions(self._ctx, [name])
         self._unsearched.update(note for note in notes if "UNKNOWN" in note or UNREADABLE in note)
         return ENGINE + why, places
 

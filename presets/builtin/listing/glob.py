@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from _supertool import DASH, OpError, Reply, joined, one_line, plural
-from presets._shared.globs import expand_braces
+from presets._shared.globs import expand_braces, split_at_wildcard
 from presets._shared.walk import OUTSIDE, walk
-from presets._shared.wildcard import PathPattern, has_wildcard
+from presets._shared.wildcard import PathPattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def glob(ctx: Context, *, pattern: str, all: bool, no_auto_read: bool, no_exclud
 def _named(ctx: Context, path: SafePath, no_auto_read: bool) -> Reply:
     shown = ctx.show(path)
     if os.path.isdir(path):
-        return Reply(f"(0 files)\nnote: {shown} is a directory; glob:{shown}/** lists its files")
+        return Reply(f"(0 files)\nnote: {shown} is a folder; glob:{shown}/** lists its files")
     if no_auto_read:
         return Reply(f"(1 files)\n{shown}")
     read = ctx.call("read", {"path": path, "full": True})
@@ -70,7 +70,7 @@ class _Matches:
         # Every branch is contained before any is walked.
         by_top: dict[SafePath, list[str]] = {}
         for branch in expand_braces(pattern):
-            fixed, rest = _split_at_wildcard(branch)
+            fixed, rest = split_at_wildcard(branch)
             by_top.setdefault(ctx.path(fixed), []).append(rest)
         for top, rests in by_top.items():
             if os.path.isdir(top) and any(rests):
@@ -98,18 +98,4 @@ class _Matches:
             )
         names = [f"{folder}/" for folder in found.folders if matches(folder)] if of_folders else found.names
         self.paths.update(map(found.shown, names))
-        self.notes += filter(None, [found.note(f"glob:{self.pattern}:no-exclude")])
-
-
-def _split_at_wildcard(branch: str) -> tuple[str, str]:
-    """The path before the first wildcard, and the segments from there on. A real `[id]` folder is no wildcard."""
-    segments = os.path.expanduser(branch).split("/")
-    fixed = 0
-    while fixed < len(segments) and (
-        not has_wildcard(segments[fixed]) or os.path.lexists("/".join(segments[: fixed + 1]))
-    ):
-        fixed += 1
-    rest = [segment for segment in segments[fixed:] if segment not in ("", ".")]
-    if ".." in rest:
-        raise OpError("path escapes cwd, or may: .. cannot follow a wildcard", fix="write the path without ..")
-    return "/".join([*segments[:fixed], ""]) if fixed and branch else ".", "/".join(rest)
+        self.notes += filter(None, [found.note()])

@@ -1,4 +1,4 @@
-"""The op `ls`: one directory, with nothing excluded."""
+"""The op `ls`: one folder, with nothing excluded."""
 
 from __future__ import annotations
 
@@ -13,17 +13,21 @@ if TYPE_CHECKING:
 
 def ls(ctx: Context, *, path: SafePath) -> Reply:
     if not os.path.isdir(path):
-        return Reply(f"(not a directory)\n{_row(path, ctx.show(path))}")
-    names = sorted(os.listdir(path))
+        return Reply(f"(not a folder)\n{_row(ctx.show(path), path, False, os.path.islink(path))}")
     real, barrier = os.path.realpath(path), ctx.barrier
-    rows = [
-        _row(os.path.join(path, name), name) for name in names if not (barrier and barrier(os.path.join(real, name)))
-    ]
-    barred = len(names) - len(rows)
+    named, barred = [], 0
+    with os.scandir(path) as entries:
+        for entry in entries:
+            if barrier and barrier(os.path.join(real, entry.name)):
+                barred += 1
+                continue
+            is_link = entry.is_symlink()
+            is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
+            named.append((entry.name, _row(entry.name, entry.path, is_folder, is_link)))
+    rows = [row for _, row in sorted(named)]
     note = f"note: left out {plural(barred, 'path')} (off limits)" if barred else ""
     return Reply(joined(f"({len(rows)} items)", *rows, note))
 
 
-def _row(path: str, name: str) -> str:
-    target = f" -> {os.readlink(path)}" if os.path.islink(path) else ""
-    return one_line(name + "/" * os.path.isdir(path) + target)
+def _row(name: str, path: str, is_folder: bool, is_link: bool) -> str:
+    return one_line(name + "/" * is_folder + (f" -> {os.readlink(path)}" if is_link else ""))

@@ -1,10 +1,10 @@
-"""The op `tree`: a directory's files and folders, down to a depth."""
+"""The op `tree`: a folder's files and folders, down to a depth."""
 
 from __future__ import annotations
 
 import os
 
-from _supertool import OpError, Reply, joined, one_line, plural
+from _supertool import OpError, Reply, joined, one_line, op_string, plural
 from presets._shared.walk import walk
 
 TYPE_CHECKING = False
@@ -36,22 +36,22 @@ class _View:
 def tree(ctx: Context, *, path: SafePath, depth: int, no_exclude: bool) -> Reply:
     shown = ctx.show(path)
     if not os.path.isdir(path):
-        raise OpError(f"{shown} is not a directory", fix=f"map:{shown} outlines a source file")
+        raise OpError(f"{shown} is not a folder", fix=f"{op_string('map', shown)} outlines a source file")
     view = _View(depth)
     found = walk(ctx, path, no_exclude=no_exclude, wanted=view.takes, enter=view.takes)
     # A file sorts under its folder's own key, and so before every subfolder.
     entries = [(name.split("/")[:-1], name.rpartition("/")[2]) for name in found.names]
     entries += [(folder.split("/"), "") for folder in found.folders]
     rows = [_row(folders, name, view) for folders, name in sorted(entries)]
-    notes = [found.note(f"tree:{shown}:{depth}:no-exclude")]
+    notes = [found.note()]
     if view.below_depth:
-        deeper = f"tree:{shown}:{depth + 1}{':no-exclude' * no_exclude}"
+        deeper = op_string("tree", shown, depth + 1, "no-exclude" * no_exclude)
         notes.append(f"note: (+N) counts entries below depth {depth}; {deeper} shows them")
     if view.dotted:
         first = found.shown(min(view.dotted)).rstrip("/") or "."
         others = len(set(view.dotted)) - 1
         which = f"those of one folder in {others + 1}" if others else "them"
-        notes.append(f"note: {plural(len(view.dotted), 'dotfile')} hidden; ls:{first} shows {which}")
+        notes.append(f"note: {plural(len(view.dotted), 'dotfile')} hidden; {op_string('ls', first)} shows {which}")
     return Reply(joined(f"{shown.rstrip('/')}/", *rows, *notes))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from _supertool import VERSION, Context, Reply
+from _supertool import VERSION, Context, Reply, variable_name
 
 
 def version(ctx: Context) -> Reply:
@@ -14,6 +14,6 @@ def version(ctx: Context) -> Reply:
 def configured_text(ctx: Context) -> Reply:
     """The text that the environment, the config or the manifest gives under this op's own name."""
     name = ctx.op.name
-    choices = (os.environ.get(f"SUPERTOOL_{name}".upper().replace("-", "_")), ctx.registry.config.get(name))
+    choices = (os.environ.get(variable_name(name)), ctx.registry.config.get(name))
     text = next((choice for choice in choices if isinstance(choice, str)), None)
     return Reply("\n".join(ctx.op.entry["text"]) if text is None else text.rstrip("\n"))

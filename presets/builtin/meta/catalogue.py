@@ -1,4 +1,4 @@
-"""Which ops there are: those that listings show, and those that a shipped preset would add."""
+"""What listings say of the registry: its ops and their keys, what failed to load, what a preset would add."""
 
 from __future__ import annotations
 
@@ -13,6 +13,14 @@ if TYPE_CHECKING:
 
 def listed_ops(registry: Registry) -> list[Op]:
     return [op for op in registry.ops.values() if op.kind != "settings" and op.entry.get("status", True)]
+
+
+def key_names(op: Op) -> str:
+    return ", ".join(param["name"] + ("?" if "default" in param else "") for param in op.params)
+
+
+def load_failures(registry: Registry) -> list[str]:
+    return [f"INCOMPLETE: {gap}" for gap in (registry.fault, *registry.gaps) if gap]
 
 
 def shipped_presets() -> dict[str, Table]:

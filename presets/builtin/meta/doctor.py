@@ -8,6 +8,7 @@ import sys
 from _supertool import HOME, VERSION, Context, Reply, cache_home, joined, own_folder, which
 from presets.builtin.checks.survey import survey
 from presets.builtin.intel.survey import language_servers
+from presets.builtin.meta.catalogue import load_failures
 
 OPTIONAL_PROGRAMS = {
     "git": "ignore rules are read from .gitignore files alone",
@@ -19,7 +20,7 @@ OPTIONAL_PROGRAMS = {
 def doctor(ctx: Context, *, probe: bool) -> Reply:
     registry = ctx.registry
     cache = cache_home() + ("" if own_folder(cache_home()) else " is NOT usable, so nothing is cached")
-    problems = [f"INCOMPLETE: {gap}" for gap in (registry.fault, *registry.gaps) if gap]
+    problems = load_failures(registry)
     if registry.foreign:
         problems.append("INCOMPLETE: the config belongs to another checkout of supertool, so its commands do not run")
     programs = [f"{name}: {which(name) or f'not on PATH; {loss}'}" for name, loss in OPTIONAL_PROGRAMS.items()]

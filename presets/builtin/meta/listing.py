@@ -2,9 +2,22 @@
 
 from __future__ import annotations
 
-from _supertool import DASH, Context, Op, OpError, Registry, Reply, byte_size, joined, one_line, plural, quoted
+from _supertool import (
+    DASH,
+    SAFETY_CLASSES,
+    Context,
+    Op,
+    OpError,
+    Registry,
+    Reply,
+    byte_size,
+    joined,
+    one_line,
+    plural,
+    quoted,
+)
 from presets._shared.render import capped
-from presets.builtin.meta.catalogue import listed_ops, unloaded_ops
+from presets.builtin.meta.catalogue import key_names, listed_ops, unloaded_ops
 from presets.builtin.services.unknown_op import PREFIXES, explain_unknown
 
 HOOK_CAP_BYTES = 7000
@@ -57,14 +70,13 @@ def help_for(ctx: Context, *, name: str) -> Reply:
 def describe(op: Op, safety: str) -> list[str]:
     """The lines of an op's help that follow its syntax."""
     details = op.entry.get("details")
-    keys = [param["name"] + ("?" if "default" in param else "") for param in op.params]
-    takes_payload = keys and not any(param["type"] == "payload" for param in op.params)
+    takes_payload = op.params and not any(param["type"] == "payload" for param in op.params)
     settings = [f"{key}={_spelled(value)}" for key, value in op.entry.get("options", {}).items()]
     lines = [
         _description(op),
         *(map(str, details) if isinstance(details, list) else ()),
         f"example: {op.entry['example']}" if op.entry.get("example") else "",
-        f"payload keys ({op.name}:@-, {op.name}:@FILE): {', '.join(keys)}" if takes_payload else "",
+        f"payload keys ({op.name}:@-, {op.name}:@FILE): {key_names(op)}" if takes_payload else "",
         f"settings and their defaults: {', '.join(settings)}" if settings else "",
         f"safety: {SAFETY_WORDS[safety]}" if op.kind != "settings" else "",
     ]
@@ -73,11 +85,8 @@ def describe(op: Op, safety: str) -> list[str]:
 
 def safety_of(registry: Registry, op: Op) -> str:
     """An alias is as safe as the least safe of its ops."""
-    members = op.entry.get("ops")
-    if op.kind != "alias" or not isinstance(members, list) or not members:
-        return op.safety
-    found = [registry.ops.get(str(word).partition(":")[0]) for word in members]
-    return max((member.safety if member else "acts" for member in found), key=list(ROSTER_MARKS).index)
+    found = [registry.ops.get(word.partition(":")[0]) for word in op.members] or [op]
+    return max((member.safety if member else "acts" for member in found), key=SAFETY_CLASSES.index)
 
 
 def _forms(registry: Registry) -> list[Op]:
@@ -94,8 +103,7 @@ def _with_forms(registry: Registry) -> list[Op]:
 
 
 def _description(op: Op) -> str:
-    members = op.entry.get("ops") if op.kind == "alias" else None
-    runs = f"runs {' '.join(map(str, members))}" if isinstance(members, list) else ""
+    runs = f"runs {' '.join(op.members)}" if op.members else ""
     return str(op.entry.get("description") or runs)
 
 

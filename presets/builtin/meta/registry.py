@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 
 from _supertool import Context, Op, Reply, joined, one_line
+from presets.builtin.meta.catalogue import load_failures
 from presets.builtin.services.unknown_op import explain_unknown
 
 
 def registry(ctx: Context, *, name: str) -> Reply:
-    gaps = [f"INCOMPLETE: {gap}" for gap in (ctx.registry.fault, *ctx.registry.gaps) if gap]
+    gaps = load_failures(ctx.registry)
     if name:
         op = ctx.registry.ops.get(name)
         return Reply(joined(*gaps, *_keys_of(op))) if op else explain_unknown(ctx.registry, name)

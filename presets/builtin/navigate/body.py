@@ -6,15 +6,17 @@ import re
 
 from _supertool import ELLIPSIS, byte_size, joined, one_line
 from presets._shared.render import capped, clipped, numbered_rows, rows_within
-from presets.builtin.navigate.holders import CALLABLE_KINDS
+from presets._shared.symbols.model import CALLABLE_KINDS
+from presets.builtin.navigate.scopes import is_hidden_throughout, receiver_of
+from presets.builtin.navigate.source import CODE, Mention, word_offsets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from presets._shared.symbols.model import Symbol
     from presets.builtin.navigate.holders import Definition
-    from presets.builtin.navigate.imports import Import
+    from presets.builtin.navigate.imports import Imports
     from presets.builtin.navigate.source import Source
 
 LINE_CHARS = 240
@@ -74,13 +76,15 @@ def members_elsewhere(definition: Definition) -> str:
     return f"methods: {_listed(methods, _MOST_MEMBERS)}{more}" if methods else ""
 
 
-def needs(definition: Definition, imports: Sequence[Import]) -> str:
+def needs(definition: Definition, imports: Imports) -> str:
     """The imports and the other definitions of its file that its code names."""
     source, symbol = definition.source, definition.symbol
     start, end = source.extent(symbol)
     above = "\n".join(line for line in source.lines[symbol.head - 1 : symbol.start - 1] if line.lstrip()[:1] == "@")
     code = f"{above}\n{source.code[start:end]}"
     words = set(re.findall(r"(?<![\w$])(?<![\w)\]]\.)(?<!\w->)[\w$]+", code))
+    named = {name for each in imports for name in each.names} | {each.name for each in source.symbols if not each.depth}
+    words -= {name for name in words & named if name not in above and is_hidden_throughout(_bare(definition, name))}
     own = set(re.findall(r"(?:[sS]elf|this|cls|\b[a-z])(?:\.|->|::)(\w+)", code))
     lines: dict[int, str] = {}
     for statement in imports:
@@ -105,6 +109,16 @@ def needs(definition: Definition, imports: Sequence[Import]) -> str:
     rows[2 * _MOST_NEEDS :] = [f"{ELLIPSIS} read:{source.shown}:1-{max(lines)}"] if rows[2 * _MOST_NEEDS :] else []
     beside = f"  in this file: {_listed(others, _MOST_NEEDS)}" if others else ""
     return joined("needs:", *rows, beside) if rows or others else ""
+
+
+def _bare(definition: Definition, name: str) -> Iterator[Mention]:
+    source, line = definition.source, definition.symbol.start
+    start, end = source.extent(definition.symbol)
+    counted = start
+    for at in (start + offset for offset in word_offsets(source.code[start:end], name)):
+        line, counted = source.line_at(at, counted, line), at
+        if not receiver_of(mention := Mention(source, at, at + len(name), line, CODE)):
+            yield mention
 
 
 def _listed(symbols: Sequence[Symbol], limit: int) -> str:

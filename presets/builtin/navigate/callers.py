@@ -6,61 +6,81 @@ import os
 
 from _supertool import ELLIPSIS, byte_size, joined, one_line, plural
 from presets._shared.render import capped, clipped
+from presets._shared.symbols.model import CALLABLE_KINDS
+from presets._shared.testfiles import is_rust_test
 from presets.builtin.navigate.body import whole
 from presets.builtin.navigate.holders import is_sample
-from presets.builtin.navigate.modules import MAYBE, SURE
+from presets.builtin.navigate.modules import SURE
 from presets.builtin.navigate.scopes import outermost_function
-from presets.builtin.navigate.source import STRING
+from presets.builtin.navigate.source import JS, STRING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from presets._shared.symbols.model import Symbol
-    from presets.builtin.navigate.holders import Holders
+    from presets.builtin.navigate.holders import Definition, Holders
     from presets.builtin.navigate.meaning import Meaning, Use
     from presets.builtin.navigate.source import Mention, Source
 
-# Once this much has been lexed and there are more uses than an answer shows, further files are only counted.
-_ENOUGH_CHARS, _ENOUGH_USES, _MOST_CHARS = 300_000, 25, 4_000_000
+MOST_USES, MOST_TESTS = 16, 6
+# Past this much text, and with more uses than an answer shows, further files are only counted.
+_ENOUGH_CHARS, _MOST_CHARS = 300_000, 4_000_000
+# Uses of several definitions in this many files can only be a sample, so that one need not fill the answer.
+_MANY_FILES, _SAMPLE_CHARS = 100, 100_000
 _LINE_CHARS = 110
 _FILES_NAMED = 8
+_QUOTED_IN_A_FUNCTION, _LINES_NAMED = 2, 6
 _BRANCHES = ("if ", "if(", "elif ", "else if", "elseif", "case ", "except ", "catch ")
 _BRANCH_LINES = 4
 _FEW_CALLERS, _SMALL_CALLER_BYTES = 2, 600
 
 
 class Callers:
-    """`passers` only import the name; `unrelated` mean something else; `unexamined` files hold the word somewhere."""
+    """`passers` only import the name; `unrelated` mean something else; `unexamined` files hold the word somewhere.
 
-    def __init__(self, holders: Holders, meaning: Meaning, *, everything: bool, only_tests: bool = False) -> None:
+    `qualifier` is what was typed before the name, if no definition has it.
+    """
+
+    def __init__(
+        self, holders: Holders, meaning: Meaning, *, everything: bool, only_tests: bool = False, qualifier: str = ""
+    ) -> None:
+        self._qualifier = qualifier
         self.uses: list[Use] = []
         self.tests: list[Use] = []
         self.passers: list[Mention] = []
         self.unrelated: list[Mention] = []
         self.strings: list[Mention] = []
         self.unexamined: list[Source] = []
-        homes = [each.source for each in meaning.wanted[:3]]
-        sources = sorted(holders.sources, key=lambda source: _distance(source, homes))
-        for is_test, found in ((False, self.uses), (True, self.tests)):
-            lexed = 0
-            for source in sources:
-                if source.is_test != is_test or (only_tests and not is_test and source.family != "rust"):
-                    continue
-                has_enough = lexed > _MOST_CHARS or (lexed > _ENOUGH_CHARS and len(found) > _ENOUGH_USES)
-                if has_enough and not everything:
-                    self.unexamined.append(source)
-                else:
-                    lexed += len(source.text)
-                    self._take(source, meaning)
+        sources = _nearest_first(holders.sources, [each.source for each in meaning.wanted[:3]])
+        is_commonplace = len(sources) > _MANY_FILES and len({each.identity for each in meaning.wanted}) > 1
+        for is_test, found, shown in ((False, self.uses, MOST_USES), (True, self.tests, MOST_TESTS)):
+            enough_chars, enough_uses = (_SAMPLE_CHARS, 0) if is_commonplace else (_ENOUGH_CHARS, shown)
+            group = [source for source in sources if source.is_test == is_test]
+            group = [source for source in group if is_test or not only_tests or source.family == "rust"]
+            chars = 0
+            for taken, source in enumerate(group):
+                is_spent = chars > _MOST_CHARS
+                chars += len(source.text)
+                if not everything and (is_spent or (chars > enough_chars and len(found) > enough_uses)):
+                    self.unexamined += group[taken:]
+                    break
+                self._take(source, meaning)
 
     def _take(self, source: Source, meaning: Meaning) -> None:
         self.strings += [mention for mention in source.mentions(meaning.name) if mention.kind == STRING]
         uses = [use for use in meaning.uses(source) if not use.declares]
-        if not meaning.wanted:
+        if self._qualifier:
+            from presets.builtin.navigate.qualifiers import qualifier_verdict
+
+            for use in uses:
+                verdict = qualifier_verdict(use.mention, self._qualifier, meaning.modules.imports(source))
+                use.verdict = verdict if verdict == SURE or not meaning.wanted else use.verdict
+        elif not meaning.wanted:
             for use in uses:
                 use.verdict = SURE
-        self.unrelated += [use.mention for use in uses if not use.counts]
+        listed = {use.mention.line for use in uses if use.counts}
+        self.unrelated += [use.mention for use in uses if not use.counts and use.mention.line not in listed]
         real = [use for use in uses if use.counts and not use.imports]
         for use in real:
             (self.tests if _is_in_test(use.mention) else self.uses).append(use)
@@ -68,24 +88,32 @@ class Callers:
             self.passers += [use.mention for use in uses if use.counts]
 
 
-def _distance(source: Source, homes: Sequence[Source]) -> tuple[bool, ...]:
+def _nearest_first(sources: Sequence[Source], homes: Sequence[Source]) -> list[Source]:
     stems = [os.path.splitext(os.path.basename(home.path))[0].strip("_") for home in homes]
-    is_near = any(source.path.startswith(home.folder) for home in homes)
-    return source not in homes, is_sample(source.shown), not any(stem in source.shown for stem in stems), not is_near
+    folders = tuple(os.path.join(home.folder, "") for home in homes)
+    return sorted(
+        sources,
+        key=lambda source: (
+            source not in homes,
+            is_sample(source.shown),
+            not any(map(source.shown.__contains__, stems)),
+            not source.path.startswith(folders),
+        ),
+    )
 
 
 def _is_in_test(mention: Mention) -> bool:
     source = mention.source
-    if source.family != "rust" or source.is_test:
-        return source.is_test
-    symbol = mention.owner
-    while symbol and not any("test" in line and "#[" in line for line in source.lines[symbol.head - 1 : symbol.start]):
-        symbol = symbol.parent
-    return symbol is not None
+    return source.is_test or (source.family == "rust" and is_rust_test(mention.owner, source.lines))
 
 
-def listing(title: str, uses: Sequence[Use], limit: int, again: str, *, doubt: bool, bodies: bool = False) -> str:
-    """One row for each function that holds a use. With `doubt`, the sure ones go first and the rest get a `?`."""
+def listing(
+    title: str, uses: Sequence[Use], limit: int, again: str, *, doubt: bool, beside: Definition | None = None
+) -> str:
+    """One entry for each function that holds a use. With `doubt`, the sure ones go first and the rest get a `?`.
+
+    With `beside`, the one definition that the answer shows, a few short callers come whole.
+    """
     groups: dict[tuple[str, object], list[Use]] = {}
     for use in uses:
         groups.setdefault((use.mention.source.path, _holder(use.mention) or use.mention.line), []).append(use)
@@ -94,9 +122,10 @@ def listing(title: str, uses: Sequence[Use], limit: int, again: str, *, doubt: b
     for group in _spread(ranked, limit):
         by_file.setdefault(group[0].mention.source.shown, []).append(group)
     rows = []
+    printed = [(beside.source, beside.symbol)] if beside and len(groups) <= _FEW_CALLERS else []
     for shown, kept in by_file.items():
         kept.sort(key=lambda group: group[0].mention.line)
-        rows += [shown, *(_row(group, doubt, bodies and len(groups) <= _FEW_CALLERS) for group in kept)]
+        rows += [shown, *(_entry(group, doubt, printed) for group in kept)]
     listed = {id(use) for kept in by_file.values() for group in kept for use in group}
     rest = [use.mention for use in uses if id(use) not in listed]
     more = f"{ELLIPSIS} {len(rest)} more in {tally(rest)}: {again}" if rest else ""
@@ -125,10 +154,10 @@ def places(mentions: Sequence[Mention], limit: int = _FILES_NAMED) -> str:
     return " ".join(named) + (f" +{plural(hidden, 'more line')}" if hidden else "")
 
 
-def excerpt(mention: Mention) -> str:
-    line = mention.source.lines[mention.line - 1].strip()
-    word = mention.source.text[mention.start : mention.end]
-    return one_line(clipped(line.replace("\t", " "), _LINE_CHARS, line.find(word)))
+def excerpt(mention: Mention, lines: Sequence[str] = ()) -> str:
+    """`lines` are those of its file, if that has changed since it was read."""
+    line = (lines or mention.source.lines)[mention.line - 1].strip()
+    return one_line(clipped(line.replace("\t", " "), _LINE_CHARS, line.find(mention.text)))
 
 
 def _spread(ranked: list[list[Use]], limit: int) -> list[list[Use]]:
@@ -144,28 +173,45 @@ def _spread(ranked: list[list[Use]], limit: int) -> list[list[Use]]:
 
 
 def _is_doubtful(group: list[Use]) -> bool:
-    return all(use.verdict == MAYBE for use in group)
+    return all(use.is_doubtful for use in group)
 
 
 def _holder(mention: Mention) -> Symbol | None:
     """In a test file, it is the test itself that has a name to run."""
     symbol = (mention.source.is_test and outermost_function(mention)) or mention.owner
-    while symbol and symbol.start == symbol.end and symbol.parent and symbol.kind not in ("function", "method"):
+    while symbol and symbol.start == symbol.end and symbol.parent and symbol.kind not in CALLABLE_KINDS:
         symbol = symbol.parent
     return symbol
 
 
-def _row(group: list[Use], doubt: bool, with_body: bool) -> str:
+def _entry(group: list[Use], doubt: bool, printed: list[tuple[Source, Symbol]]) -> str:
+    """`printed` has the bodies that the answer shows so far; with none, no more are wanted."""
     mention = group[0].mention
-    holder = _holder(mention)
-    mark = "?" if doubt and _is_doubtful(group) else " "
-    lines = capped([str(line) for line in dict.fromkeys(use.mention.line for use in group)], 6, ",")
+    source, holder = mention.source, _holder(mention)
     label = f" [{one_line(holder.qualified, 80)} {holder.lines}]" if holder else _test_title(mention)
-    if with_body and holder and 0 < holder.end - holder.head < 30:
-        body = whole(mention.source, holder)
-        if byte_size(body) <= _SMALL_CALLER_BYTES:
-            return f"{mark} {lines}{label}\n{body}"
-    return f"{mark} {lines}{label} {_condition(mention)}{excerpt(mention)}"
+    if printed and holder and 0 < holder.end - holder.head < 30:
+        is_new = not any(at is source and holder.head <= each.end and each.head <= holder.end for at, each in printed)
+        if is_new and byte_size(body := whole(source, holder)) <= _SMALL_CALLER_BYTES:
+            printed.append((source, holder))
+            return f"{_mark(group, doubt)} {_numbers(group)}{label}\n{body}"
+    alike: dict[str, list[Use]] = {}
+    for use in sorted(group, key=lambda use: use.is_doubtful):
+        alike.setdefault(source.lines[use.mention.line - 1].strip(), []).append(use)
+    rows: list[str] = []
+    for same in list(alike.values())[: 1 if _is_in_test(mention) else _QUOTED_IN_A_FUNCTION]:
+        first = same[0].mention
+        branch = _condition(first) if len({_condition(use.mention) for use in same[:_LINES_NAMED]}) == 1 else ""
+        rows.append(f"{_mark(same, doubt)} {_numbers(same)}{'' if rows else label} {branch}{excerpt(first)}")
+    rest = [use for same in list(alike.values())[len(rows) :] for use in same]
+    return joined(*rows) + (f" (also {_numbers(rest)})" if rest else "")
+
+
+def _mark(uses: list[Use], doubt: bool) -> str:
+    return "?" if doubt and _is_doubtful(uses) else " "
+
+
+def _numbers(uses: list[Use]) -> str:
+    return capped([str(line) for line in sorted({use.mention.line for use in uses})], _LINES_NAMED, ",")
 
 
 def _condition(mention: Mention) -> str:
@@ -184,10 +230,8 @@ def _condition(mention: Mention) -> str:
 
 def _test_title(mention: Mention) -> str:
     """A JavaScript test is a call with a title, which no symbol records."""
-    if not mention.source.is_test:
+    source = mention.source
+    if not source.is_test or source.family != JS:
         return ""
-    for line in reversed(mention.source.lines[max(mention.line - 80, 0) : mention.line]):
-        call, _, rest = line.strip().partition("(")
-        if call.partition(".")[0] in ("it", "test", "describe") and rest[:1] in ("'", '"', "`"):
-            return f" [{one_line(rest[1:].partition(rest[0])[0], 80)}]"
-    return ""
+    titles = [title for _, title, _, _, _, first, last in source.titled_blocks if first <= mention.line <= last]
+    return f" [{one_line(titles[-1], 80)}]" if titles else ""

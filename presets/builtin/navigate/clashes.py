@@ -4,34 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from presets.builtin.navigate.bases import are_related
 from presets.builtin.navigate.holders import Definition, Holders
 from presets.builtin.navigate.modules import namespace_of
-from presets.builtin.navigate.receivers import bases_of
-from presets.builtin.navigate.scopes import is_label, last_word, local_extents, receiver_of
-from presets.builtin.navigate.source import CODE, Mention, Source
+from presets.builtin.navigate.scopes import LocalScopes, is_label, last_word, receiver_of
+from presets.builtin.navigate.source import CODE, FIELD, Mention, Source
 
 
-def first_clash(taken: Holders, wanted: Sequence[Definition], changed: Sequence[Mention]) -> str:
-    """Where the new name, which `taken` holds, stands in the way; "" if nowhere."""
+def first_clash(taken: Holders, wanted: Sequence[Definition], changed: Sequence[Mention]) -> tuple[Source, str] | None:
+    """The file where the new name, which `taken` holds, stands in the way, and the place in words."""
+    is_member = any(each.owner for each in wanted)
+    if is_member:
+        taken.add_fields(taken.sources)
     for other in taken.definitions:
         if any(_share_a_scope(other, each) for each in wanted):
-            return str(other)
+            return other.source, str(other)
     by_file: dict[Source, list[Mention]] = {}
     for mention in changed:
         by_file.setdefault(mention.source, []).append(mention)
-    is_member = any(each.owner for each in wanted)
+    is_private = any(each.is_private for each in wanted)
     for source, mentions in by_file.items():
-        present = [m for m in source.mentions(taken.name) if m.kind == CODE]
+        present = [m for m in source.mentions(taken.name) if m.kind == CODE and m.is_private == is_private]
         renamed = {mention.start for mention in mentions}  # In PHP, a change of case alone finds these too.
         present = [m for m in present if m.start not in renamed]
         found = _as_own_member(present, wanted) if is_member else _as_bare_name(present, mentions)
         if found := found or (None if wanted else _as_member_too(present, mentions)):
-            return f"{found.place} {source.lines[found.line - 1].strip()[:100]}"
-    return ""
+            return source, f"{found.place} {source.lines[found.line - 1].strip()[:100]}"
+    return None
 
 
 def _share_a_scope(other: Definition, wanted: Definition) -> bool:
     if other.source.family != wanted.source.family or other.is_local or wanted.is_local:
+        return False
+    is_apart = other.source.family == "rust" and (other.symbol.kind == FIELD) != (wanted.symbol.kind == FIELD)
+    if is_apart or other.is_private != wanted.is_private:
         return False
     if other.owner != wanted.owner:
         return are_related(other, wanted)
@@ -39,16 +45,6 @@ def _share_a_scope(other: Definition, wanted: Definition) -> bool:
         return namespace_of(other.source) == namespace_of(wanted.source)
     is_package = other.source.family == "go" and other.source.folder == wanted.source.folder
     return is_package or other.source.path == wanted.source.path
-
-
-def are_related(one: Definition, other: Definition) -> bool:
-    """Whether two members belong to classes of which one names the other as its base."""
-
-    def inherits(child: Definition, base: Definition) -> bool:
-        holder = child.symbol.parent
-        return holder is not None and base.owner in bases_of(child.source, holder)
-
-    return bool(one.owner and other.owner) and (inherits(one, other) or inherits(other, one))
 
 
 def _as_own_member(present: Sequence[Mention], wanted: Sequence[Definition]) -> Mention | None:
@@ -72,15 +68,13 @@ def _as_bare_name(present: Sequence[Mention], changed: Sequence[Mention]) -> Men
     bare = [mention for mention in changed if not receiver_of(mention)]
     sigils = {_has_sigil(mention) for mention in bare}
     present = [mention for mention in present if not receiver_of(mention) and _has_sigil(mention) in sigils]
-    extents = [(mention, extent) for mention in present for extent in local_extents(mention)]
-    for mention, (start, end) in extents:
-        if any(start <= each.start < end for each in bare):
-            return mention
+    scopes = LocalScopes(present)
+    if captured := next((each for each in bare if each in scopes), None):
+        return next(mention for mention in present if captured in LocalScopes([mention]))
     for mention in present:
-        is_local = any(start <= mention.start < end for _, (start, end) in extents)
         owner = mention.owner
         is_method = owner is not None and owner.kind == "method" and owner.start == mention.line
-        if not (is_local or is_label(mention) or (is_method and mention.after.startswith("("))):
+        if not (mention in scopes or is_label(mention) or (is_method and mention.after.startswith("("))):
             return mention
     return None
 

@@ -19,12 +19,16 @@ class Edit(NamedTuple):
 class Plan(NamedTuple):
     """What to change, and what the receipt should say about it.
 
-    unsure  mentions that are changed although their receiver's type is not known
+    names   the old one and the new one
+    family  the definitions that are renamed
+    unsure  mentions that are changed although they may mean something else
     left    mentions that stay, by the reason
     """
 
     engine: str
+    names: tuple[str, str]
     files: list[tuple[Document, list[Edit]]]
+    family: list[str]
     unsure: list[Mention]
     left: dict[str, list[Mention]]
     notes: list[str]

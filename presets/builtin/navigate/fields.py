@@ -15,7 +15,7 @@ def split_sym(fields: list[str], separator: str) -> Table:
 
 
 def split_rename(fields: list[str], separator: str) -> Table:
-    fields, flags = _prepared(fields, separator, ("all", "sure", "no-exclude"), needed=2)
+    fields, flags = _prepared(fields, separator, ("all", "sure", "maybe", "family", "no-exclude"), needed=2)
     return {**_slotted(fields, "old", "new", "path"), **flags}
 
 
@@ -28,8 +28,7 @@ def split_why(fields: list[str], separator: str) -> Table:
 
 def _prepared(fields: list[str], separator: str, words: tuple[str, ...], needed: int) -> tuple[list[str], Table]:
     """The fields with `A::b` put back together, and the flags taken off their end."""
-    if separator == ":":
-        fields = [field.replace("\0", "::") for field in ":".join(fields).replace("::", "\0").split(":")]
+    fields = with_scoped_names(fields, separator)
     flags: Table = {}
     while len(fields) > needed and fields[-1] in ("", *words):
         if word := fields.pop():
@@ -37,8 +36,21 @@ def _prepared(fields: list[str], separator: str, words: tuple[str, ...], needed:
     return fields, flags
 
 
+def with_scoped_names(fields: list[str], separator: str) -> list[str]:
+    if separator != ":":
+        return fields
+    return [field.replace("\0", "::") for field in ":".join(fields).replace("::", "\0").split(":")]
+
+
+def with_whole_path(fields: list[str], at: int) -> list[str]:
+    """The fields from `at` on as one, if they end as a path does and so are a path that holds a colon."""
+    if len(fields) > at + 1 and ("/" in fields[-1] or "." in fields[-1].strip(".")):
+        return [*fields[:at], ":".join(fields[at:])]
+    return join_drive(fields, at)
+
+
 def _slotted(fields: list[str], *slots: str) -> Table:
-    fields = join_drive(fields, len(slots) - 1)
+    fields = with_whole_path(fields, len(slots) - 1)
     if len(fields) > len(slots):
         raise OpError(
             f"no use for the field {quoted(fields[len(slots)])}", fix=f"the fields are {':'.join(slots).upper()}"

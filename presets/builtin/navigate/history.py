@@ -18,6 +18,7 @@ class Revision(NamedTuple):
     author: str
     subject: str
     message: str
+    is_merge: bool
     changed: list[str]  # the lines that it took from the range or added to it, each behind its sign
 
 
@@ -40,15 +41,15 @@ def history_of(git: Git, path: str, first: int, last: int, limit: int) -> Histor
     first, last, uncommitted = committed_range(diff, first, last)
     if last < first:
         return History([], True)
-    shape = "--format=%x00%h%x00%as%x00%aN%x00%s%x00%b%x00"
+    shape = "--format=%x00%h%x00%as%x00%aN%x00%s%x00%b%x00%p%x00"
     log = git.ask("log", *_RAW_DIFF, shape, f"--max-count={limit}", f"-L{first},{last}:{path}")
     if isinstance(log, Unknown):
         return log
     fields = log.split("\0")[1:]
-    if len(fields) % 6:
-        return Unknown("an earlier version of these lines is binary")
-    records = (fields[at : at + 6] for at in range(0, len(fields), 6))
-    revisions = [Revision(r[0], r[1], r[2], r[3], r[4], _changed_lines(r[5])) for r in records]
+    if len(fields) % 7:
+        return Unknown("a version of these lines is binary or UTF-16, which git cannot follow")
+    records = (fields[at : at + 7] for at in range(0, len(fields), 7))
+    revisions = [Revision(r[0], r[1], r[2], r[3], r[4], " " in r[5], _changed_lines(r[6])) for r in records]
     return History(revisions, uncommitted)
 
 

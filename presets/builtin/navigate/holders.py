@@ -11,33 +11,46 @@ from presets._shared.search.matcher import Matcher, raw_bytes
 from presets._shared.search.pattern import spellings
 from presets._shared.symbols.index import SymbolIndex
 from presets._shared.symbols.languages import language_of
-from presets._shared.symbols.model import SECONDARY_KINDS, bare_name, name_parts
+from presets._shared.symbols.model import CALLABLE_KINDS, SECONDARY_KINDS, bare_name, name_parts
 from presets._shared.walk import walk
-from presets.builtin.navigate.source import Source
+from presets.builtin.navigate.source import FIELD, JS, VARIANT, Source
 from presets.builtin.navigate.stored import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from _supertool import Context
     from presets._shared.symbols.model import Symbol
     from presets._shared.walk import Walk
 
 ENGINE = "text search, not a language server"
 MAX_NAME_CHARS = 200
-CALLABLE_KINDS = ("function", "method")
 _NAMESPACE_KINDS = ("module", "namespace", "package")
 _SAMPLE_FOLDERS = frozenset("vendor third_party target Generated example examples docs benches".split())
 _CHUNK_BYTES = 1 << 18
 
 
 class Definition:
-    __slots__ = ("source", "symbol")
+    """Overloads, a property's setter and the stub file beside a module share one `identity`.
 
-    def __init__(self, source: Source, symbol: Symbol) -> None:
-        self.source, self.symbol = source, symbol
+    `at` is the offset of a field's or a variant's name, and -1 for the kinds that the index knows.
+    """
+
+    __slots__ = ("source", "symbol", "identity", "at")
+
+    def __init__(self, source: Source, symbol: Symbol, at: int = -1) -> None:
+        self.source, self.symbol, self.at = source, symbol, at
+        # A Rust type may have a field and a method of one name.
+        name = symbol.qualified + " field" * (source.family == "rust" and symbol.kind == FIELD)
+        self.identity = os.path.splitext(source.path)[0].removesuffix(".d"), name
 
     def __str__(self) -> str:
         return f"{self.source.shown}:{self.symbol.lines} {self.symbol.kind} {self.symbol.qualified}"
+
+    @property
+    def is_private(self) -> bool:
+        return self.symbol.name.startswith("#")
 
     @property
     def is_local(self) -> bool:
@@ -53,13 +66,12 @@ class Definition:
             return ""
         return symbol.path[-2] if len(symbol.path) > 1 else "object" if symbol.kind == "method" else ""
 
-    @property
-    def identity(self) -> tuple[str, str]:
-        """Overloads, a property's setter and the stub file beside a module share one identity."""
-        return os.path.splitext(self.source.path)[0].removesuffix(".d"), self.symbol.qualified
-
     def is_called(self, parts: list[str]) -> bool:
         """Whether the qualifiers in a name such as `cart.Cart.total` fit its owners, file and folders."""
+        if self.is_private or self.source.family != JS:
+            parts = [*parts[:-1], "#" * self.is_private + parts[-1].removeprefix("#")]
+        if parts == [self.symbol.name]:
+            return True
         path = self.symbol.path
         if path[-len(parts) :] == parts:
             return True
@@ -74,7 +86,8 @@ def parts_of(typed: str) -> list[str]:
         raise OpError(f"the name has {len(typed)} characters; the limit is {MAX_NAME_CHARS}")
     name = bare_name(typed.strip()) if " " in typed or "(" in typed else typed
     parts = name_parts(name) or [name]
-    if not parts[-1].replace("$", "_").replace("-", "_").rstrip("?!").isidentifier():
+    word = parts[-1].removeprefix("#")
+    if not word.replace("$", "_").replace("-", "_").replace("!", "?").removesuffix("?").isidentifier():
         raise OpError(f"{quoted(typed)} is not a name", fix="give one such as total or Cart.total; grep takes patterns")
     return parts
 
@@ -96,31 +109,51 @@ class _Word(Matcher):
 class Holders:
     """`sources` are the code files that may hold the name, and `others` the docs and data files that do."""
 
-    def __init__(self, ctx: Context, name: str, top: SafePath, *, no_exclude: bool = False) -> None:
-        self.name = name
+    def __init__(
+        self, ctx: Context, name: str, top: SafePath, *, no_exclude: bool = False, like: Holders | None = None
+    ) -> None:
+        self.name = name = name.removeprefix("#") or name
         hidden = [entry for entry in ctx.options_of("grep")["exclude-paths"] if isinstance(entry, str)]
-        self.tree = tree = walk(ctx, top, no_exclude=no_exclude, also=hidden, enter=_is_not_git)
+        self.tree: Walk = like.tree if like else walk(ctx, top, no_exclude=no_exclude, also=hidden, enter=_is_not_git)
+        self._ctx, self._top = ctx, top
+        self._known: dict[str, Source] = like._known if like else {}
         self._failed: list[str] = []
-        store = Store(ctx.cache_dir("symbols"))
-        found = [Source(tree.path(file), tree.shown(file), store) for file in self._holding(ctx, tree)]
+        store, tree = Store(ctx.cache_dir("symbols")), self.tree
+        files = self._holding(ctx, tree)
+        found = [self._known.setdefault(file, Source(tree.path(file), tree.shown(file), store)) for file in files]
         others = [source for source in found if not source.family and source.mentions(name)]
         self.sources = [source for source in found if source.family]
         self.others = [source for source in others if not source.family]
         self._all = found
         self.definitions = self._definitions()
 
+    def of(self, name: str) -> Holders:
+        """The same for another name, with no second walk and no file read twice."""
+        return Holders(self._ctx, name, self._top, like=self)
+
+    def add_fields(self, sources: Iterable[Source]) -> None:
+        """Counts the fields and variants in these files among the definitions. Each file has to be lexed for it."""
+        from presets.builtin.navigate.members import declared_fields
+
+        fields = [Definition(source, *each) for source in sources for each in declared_fields(source, self.name)]
+        self.definitions += sorted(fields, key=_standing)
+
     def unread(self) -> str:
         """A line on the files that could not be searched, or ""."""
         failed = self._failed + [f"{source.shown}: {source.problem}" for source in self._all if source.problem]
-        return f"UNKNOWN, not searched: {capped(failed, 3, '; ')}" if failed else ""
+        return f"UNKNOWN (not searched: {capped(failed, 3, '; ')})" if failed else ""
 
-    def notes(self, again: str) -> list[str]:
-        return [f"note: {unread}" if (unread := self.unread()) else "", self.tree.note(f"{again}:no-exclude")]
+    def notes(self, rest: str = "") -> list[str]:
+        """`rest` is the call that gets the excluded files, for an op that has no flag for them."""
+        left_out = self.tree.note(rest) if rest else self.tree.note()
+        return [f"note: {unread}" if (unread := self.unread()) else "", left_out]
 
     def named(self, parts: list[str], file: str = "") -> list[Definition]:
         """The definitions that a name means, best first: those in `file`, if it has any."""
         found = [each for each in self.definitions if each.is_called(parts)]
         found = [each for each in found if file and os.path.samefile(each.source.path, file)] or found
+        found = [each for each in found if each.symbol.kind not in (FIELD, VARIANT)] or found
+        found = [each for each in found if each.symbol.name == parts[-1]] or found
         return [each for each in found if each.symbol.kind not in SECONDARY_KINDS] or found
 
     def _holding(self, ctx: Context, tree: Walk) -> list[str]:
@@ -160,8 +193,9 @@ class Holders:
             for source, file in zip(self.sources, index.files([source.path for source in self.sources])):
                 source.indexed = file
                 source.problem = file.problem.why if file.problem else ""
-                if file.may_define(self.name) and any(row[1] == self.name for row in file.rows):
-                    found += [Definition(source, symbol) for symbol in source.symbols if symbol.name == self.name]
+                names = (self.name, f"#{self.name}") if source.family == JS else (self.name,)
+                if any(map(file.may_define, names)):
+                    found += [Definition(source, symbol) for symbol in source.symbols if symbol.name in names]
         return sorted(found, key=_standing)
 
 

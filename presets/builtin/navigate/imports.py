@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 
 from presets.builtin.navigate.source import JS, word_offsets
 
@@ -20,6 +21,31 @@ class Import:
 
     def __init__(self, start: int, end: int, module: str, names: dict[str, str]) -> None:
         self.start, self.end, self.module, self.names = start, end, module, names
+
+
+class Imports:
+    """One file's imports, by their place and by the names that they bind."""
+
+    __slots__ = ("_by_end", "_ends", "_by_name")
+
+    def __init__(self, source: Source) -> None:
+        statements = imports_of(source)
+        self._by_end = sorted(statements, key=lambda each: each.end)
+        self._ends = [each.end for each in self._by_end]
+        self._by_name: dict[str, list[Import]] = {}
+        for each in statements:
+            for name in each.names:
+                self._by_name.setdefault(name, []).append(each)
+
+    def __iter__(self) -> Iterator[Import]:
+        return iter(self._by_end)
+
+    def at(self, offset: int) -> Import | None:
+        index = bisect_right(self._ends, offset)
+        return self._by_end[index] if index < len(self._ends) and self._by_end[index].start <= offset else None
+
+    def binding(self, name: str) -> list[Import]:
+        return self._by_name.get(name, [])
 
 
 def imports_of(source: Source) -> list[Import]:

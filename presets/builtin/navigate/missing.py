@@ -15,11 +15,11 @@ _MOST_NEAR = 5
 _MOST_FILES = 4000
 
 
-def not_defined(holders: Holders, typed: str, again: str) -> OpError:
+def not_defined(holders: Holders, typed: str) -> OpError:
     near = [str(each) for each in holders.definitions[:_MOST_NEAR]] or near_names(holders)
     where = f" under {holders.tree.shown_top}" if holders.tree.shown_top else ""
     hints = [f"near: {one_line(each)}" for each in near] or [f"grep:(?i){holders.name} searches all text"]
-    return OpError(f"no definition of {quoted(typed)}{where} ({ENGINE})", fix="\n".join(hints + holders.notes(again)))
+    return OpError(f"no definition of {quoted(typed)}{where} ({ENGINE})", fix="\n".join(hints + holders.notes()))
 
 
 def near_names(holders: Holders) -> list[str]:

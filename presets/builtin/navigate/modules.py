@@ -6,7 +6,7 @@ import os
 import re
 
 from _supertool import read_bytes
-from presets.builtin.navigate.imports import imports_of
+from presets.builtin.navigate.imports import Imports
 from presets.builtin.navigate.source import JS
 
 TYPE_CHECKING = False
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from presets.builtin.navigate.holders import Definition, Holders
-    from presets.builtin.navigate.imports import Import
     from presets.builtin.navigate.source import Source
 
 SURE, MAYBE, FOREIGN = "sure", "maybe", "from another module"
@@ -38,14 +37,18 @@ class Modules:
         self._homes = wanted
         free = [each for each in holders.definitions if not each.owner and not each.is_local]
         self._rivals = {module_path(each.source.path) for each in free if each.symbol.kind != "impl"} - self._wanted
-        self._imports: dict[str, list[Import]] = {}
+        self._imports: dict[Source, Imports] = {}
+        self._tree_names: set[str] | None = None
         self._verdicts: dict[tuple[str, str], str] = {}
         self._holding = {module_path(source.path): source for source in holders.sources} if wanted else {}
+        self._by_last_name: dict[str, list[str]] = {}
+        for path in self._holding:
+            self._by_last_name.setdefault(path.rpartition("/")[2], []).append(path)
 
-    def imports(self, source: Source) -> list[Import]:
-        if source.path not in self._imports:
-            self._imports[source.path] = imports_of(source)
-        return self._imports[source.path]
+    def imports(self, source: Source) -> Imports:
+        if source not in self._imports:
+            self._imports[source] = Imports(source)
+        return self._imports[source]
 
     def verdict(self, source: Source, module: str, hops: int = 0) -> str:
         """Whether the name, taken from `module` as `source` spells it, is the wanted one."""
@@ -67,14 +70,22 @@ class Modules:
         paths = {ending} if module.startswith(".") else paths
         for path in paths:
             passer = self._holding.get(path)
-            if path in self._wanted or (passer and any(self._holders.name in i.names for i in self.imports(passer))):
+            if path in self._wanted or (passer and self.imports(passer).binding(self._holders.name)):
                 return verdict
         return verdict if not paths or any(map(_passes_on_all, paths)) else FOREIGN
+
+    def is_in_the_tree(self, name: str) -> bool:
+        """Whether any folder or Python file has this name."""
+        if self._tree_names is None:
+            files = self._holders.tree.unsorted
+            self._tree_names = {part for file in files for part in file.removesuffix(".py").split("/")}
+        return name in self._tree_names or name in self._holders.tree.top.split(os.sep)
 
     def _by_file(self, source: Source, module: str, hops: int) -> str:
         ending = _ending(source, module)
         is_relative = module.startswith(".")
-        matching = [path for path in self._holding if path == ending or (not is_relative and path.endswith(ending))]
+        namesakes = self._by_last_name.get(ending.rpartition("/")[2], ())
+        matching = [path for path in namesakes if path == ending or (not is_relative and path.endswith(ending))]
         near = module_path(os.path.join(source.folder, ending.lstrip("/") + ".x"))
         # `import json` can mean a file beside this one or at the top, and less likely some package's own json.py.
         likeliest = [near] if near in matching and self._is_root(source.folder) else sorted(matching, key=len)
@@ -84,7 +95,7 @@ class Modules:
             if path in self._wanted or path in self._rivals:
                 return SURE if path in self._wanted else FOREIGN
             passer = self._holding[path]
-            onward = [each for each in self.imports(passer) if self._holders.name in each.names]
+            onward = self.imports(passer).binding(self._holders.name)
             if onward and hops < _MOST_HOPS:
                 return self.verdict(passer, onward[0].module, hops + 1)
         if not (is_relative or self._is_own(source, module, ending)):

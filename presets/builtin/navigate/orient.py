@@ -57,7 +57,7 @@ def orient(ctx: Context, *, path: SafePath, no_exclude: bool) -> Reply:
         *_git_state(path),
     ]
     head = _fitted([_cut(line) for line in facts if line])
-    note = _cut(tree.note(f"orient:{shown}:no-exclude"))
+    note = _cut(tree.note())
     return Reply(joined(head, _centre(tree, list(languages), ANSWER_BYTES - byte_size(head + note), shown), note))
 
 
@@ -83,7 +83,7 @@ def _identity(tree: Walk, shallow: Sequence[str]) -> Iterator[str]:
             yield f"{manifest}: {package}"
         elif package.name not in names and (package.name or package.needs or package.scripts):
             names.add(package.name or manifest)
-            said = f" {DASH} {package.description.strip()}" if package.description else ""
+            said = f" {DASH} {' '.join(package.description.split())}" if package.description else ""
             yield f"{f'{package.name} {package.version}'.strip() or 'unnamed'} ({manifest}){said}"
             yield f"depends on: {capped(package.needs, 10)}" if package.needs else ""
             yield f"scripts: {capped(package.scripts, 10)}" if package.scripts else ""
@@ -95,7 +95,7 @@ def _identity(tree: Walk, shallow: Sequence[str]) -> Iterator[str]:
     below = [name for name in ours if "/" in name and name.rpartition("/")[2] in MANIFESTS]
     yield f"packages: {capped(below, 6, ' ')}" if below else ""
     entries = [entry for entry in entries if entry] + [name for name in ours if _ENTRY_FILES.match(name)]
-    yield f"entry points: {capped(list(dict.fromkeys(entries)), 6)}" if entries else "entry points: none found"
+    yield f"entry points: {capped(list(dict.fromkeys(entries)), 6)}" if entries else ""
     yield f"guides: {capped(guides, 6, ' ')}" if guides else ""
 
 
@@ -175,7 +175,7 @@ def _centre(tree: Walk, sources: list[str], room: int, shown: str) -> str:
     basis = f"{len(ours)} of {len(sources)}" if len(ours) < len(sources) else str(len(sources))
     title = f"most referred to (by text search in {basis} source files), as FILE (lines, files using it):"
     rest = f"map:{shown} lists all definitions" + ("; orient:FOLDER ranks one part" if len(ours) == MOST_RANKED else "")
-    unknown = _cut(f"UNKNOWN, not ranked: {capped(unread, 2, ' ')}", 120) if unread else ""
+    unknown = _cut(f"UNKNOWN (not ranked: {capped(unread, 2, ' ')})", 120) if unread else ""
     rows = [_cut(f"{tree.shown(e.name)} ({e.lines}, {e.referrers}) {' '.join(e.names)}") for e in ranked]
     rows = rows_within(rows, room - byte_size(title + rest + unknown) - 10)
     return (

@@ -6,9 +6,9 @@ from _supertool import ELLIPSIS, Context, Reply, SafePath, joined, one_line, plu
 from presets._shared.render import capped, clipped, rows_within
 from presets.builtin.navigate.callers import excerpt, places
 from presets.builtin.navigate.edits import Plan, applied, changes_for
-from presets.builtin.navigate.holders import parts_of
-from presets.builtin.navigate.plan import OUTSIDE, UNSURE, Wish, plan_rename
+from presets.builtin.navigate.plan import OUTSIDE, UNSURE, plan_rename
 from presets.builtin.navigate.source import COMMENT, PROSE, STRING, Mention
+from presets.builtin.navigate.wish import Wish
 
 CHANGED_LINES_BYTES = 1200
 MOST_FILES, MOST_QUOTED = 30, 8
@@ -18,33 +18,47 @@ _TITLES = {STRING: "strings", COMMENT: "comments", PROSE: "docs and other files"
 
 
 def rename(
-    ctx: Context, *, old: str, new: str, path: SafePath, everything: bool, sure: bool, no_exclude: bool
+    ctx: Context,
+    *,
+    old: str,
+    new: str,
+    path: SafePath,
+    everything: bool,
+    sure: bool,
+    maybe: bool,
+    family: bool,
+    no_exclude: bool,
 ) -> Reply:
-    plan = plan_rename(ctx, Wish(old, new, path, everything, sure, no_exclude))
-    return Reply(receipt(ctx, plan, parts_of(old)[-1], new), changes=changes_for(plan), echo=False)
+    plan = plan_rename(ctx, Wish(old, new, path, everything, sure, maybe, family, no_exclude))
+    return Reply(receipt(ctx, plan), changes=changes_for(plan), echo=False)
 
 
-def receipt(ctx: Context, plan: Plan, old: str, new: str) -> str:
+def receipt(ctx: Context, plan: Plan) -> str:
+    old, new = plan.names
+    after = {ctx.real(document.path): split_lines(applied(document.text, edits)) for document, edits in plan.files}
     count = sum(len(edits) for _, edits in plan.files)
     left = sorted(plan.left.items(), key=lambda item: item[0] not in _WORTH_QUOTING)
-    lines = [_left(reason, mentions) for reason, mentions in left]
+    lines = [_left(ctx, reason, mentions, after) for reason, mentions in left]
     is_cut = any(" more" in line.rpartition("\n")[2] for line in lines)
     return joined(
         f"renamed {old} to {new}: {plural(count, 'place')} in {plural(len(plan.files), 'file')} ({plan.engine})",
-        _changed(ctx, plan, new),
-        f"renamed though the receiver's type is not known: {places(plan.unsure)}" if plan.unsure else "",
+        f"renamed together, as they override or implement one another: {capped(plan.family, MOST_QUOTED)}"
+        if len(plan.family) > 1
+        else "",
+        _changed(ctx, plan, after),
+        f"renamed though the text does not show that they mean it: {places(plan.unsure)}" if plan.unsure else "",
         *lines,
-        f"grep:\\b{old}\\b has all that is left" if is_cut else "",
+        f"grep:\\b{old.lstrip('#')}\\b has all that is left" if is_cut else "",
         *plan.notes,
         "" if lines else f"no other mention of {old} was found",
     )
 
 
-def _changed(ctx: Context, plan: Plan, new: str) -> str:
+def _changed(ctx: Context, plan: Plan, files: dict[str, list[str]]) -> str:
     """The lines as they now stand while that is short, else their numbers."""
     rows, numbers = [], []
-    for document, edits in plan.files:
-        after = split_lines(applied(document.text, edits))
+    for document, _ in plan.files:
+        after = files[ctx.real(document.path)]
         lines = [at for at, (was, now) in enumerate(zip(document.lines, after), 1) if was != now]
         shown = ctx.show(document.path)
         rows += [shown, *(f"  {at} {one_line(clipped(after[at - 1].strip(), 120))}" for at in lines)]
@@ -52,14 +66,20 @@ def _changed(ctx: Context, plan: Plan, new: str) -> str:
     if len(rows_within(rows, CHANGED_LINES_BYTES)) == len(rows):
         return joined(*rows)
     listed = capped(numbers, MOST_FILES, "\n")
-    return joined(listed, f"grep:\\b{new}\\b shows the lines" if " more" in listed else "")
+    return joined(listed, f"grep:\\b{plan.names[1].lstrip('#')}\\b shows the lines" if " more" in listed else "")
 
 
-def _left(reason: str, mentions: list[Mention]) -> str:
+def _left(ctx: Context, reason: str, mentions: list[Mention], after: dict[str, list[str]]) -> str:
+    """Lines are quoted as the rename leaves them."""
     title = f"left alone, {_TITLES.get(reason, reason)}:"
     if reason not in _WORTH_QUOTING and len(mentions) > 2:
         return f"{title} {places(mentions)}"
     lines = list({mention.place: mention for mention in mentions}.values())
-    quoted = [f"  {mention.place} {excerpt(mention)}" for mention in lines[:MOST_QUOTED]]
+    quoted = [_quote(each, after.get(ctx.real(each.source.path), [])) for each in lines[:MOST_QUOTED]]
     rest = f"  {ELLIPSIS} {places(lines[MOST_QUOTED:])}" if lines[MOST_QUOTED:] else ""
     return title + quoted[0][1:] if len(quoted) == 1 else joined(title, *quoted, rest)
+
+
+def _quote(mention: Mention, after: list[str]) -> str:
+    is_changed = bool(after) and after[mention.line - 1] != mention.source.lines[mention.line - 1]
+    return f"  {mention.place} {excerpt(mention, after)}" + " (the rest of this line was renamed)" * is_changed

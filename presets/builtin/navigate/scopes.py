@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 
-from presets.builtin.navigate.holders import CALLABLE_KINDS
+from presets._shared.symbols.model import CALLABLE_KINDS
 from presets.builtin.navigate.source import JS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from presets._shared.symbols.model import Symbol
     from presets.builtin.navigate.source import Mention
 
@@ -24,6 +27,15 @@ def last_word(code: str) -> str:
     while at and (code[at - 1].isalnum() or code[at - 1] in "_$"):
         at -= 1
     return code[at:]
+
+
+def trailing_path(code: str) -> str:
+    at = len(code)
+    while at and (
+        code[at - 1].isalnum() or code[at - 1] in "_$." or code[at - 2 : at] == "::" or code[at - 1 : at + 1] == "::"
+    ):
+        at -= 1
+    return code[at:].rpartition("..")[2].lstrip(":")
 
 
 def receiver_of(mention: Mention) -> tuple[str, str] | None:
@@ -59,7 +71,7 @@ def is_label(mention: Mention) -> bool:
     assigns = after.startswith("=") and not after.startswith(("==", "=>"))
     if source.family == "python":
         if assigns and before.endswith(("(", ",")):
-            return source.opener(mention.start) >= 0 and after[1:].lstrip()[:1] not in ("}", "!", ":")
+            return source.brackets.opener(mention.start) >= 0 and after[1:].lstrip()[:1] not in ("}", "!", ":")
         owner = mention.owner
         in_class = owner is not None and owner.kind == "class" and owner.start < mention.line
         return in_class and (assigns or after.startswith(":")) and _starts_line(mention)
@@ -78,7 +90,7 @@ def is_label(mention: Mention) -> bool:
 
 def is_soft_keyword(mention: Mention) -> bool:
     """Whether a word that may also be a name is syntax here, as in `get size()` or `match command:`."""
-    if mention.source.text[mention.start : mention.end] not in _SOFT_KEYWORDS.get(mention.source.family, ()):
+    if mention.text not in _SOFT_KEYWORDS.get(mention.source.family, ()):
         return False
     operator = "as|in|of|instanceof|satisfies|extends|from|is|if|else|for|and|or|not"
     return bool(re.match(rf'[ \t]+(?!(?:{operator})\b)[\w"]', _following(mention)))
@@ -89,7 +101,7 @@ def is_shorthand(mention: Mention) -> bool:
     source = mention.source
     if source.family != JS or not (mention.before.endswith(("{", ",")) and mention.after.startswith(("}", ","))):
         return False
-    bracket = source.opener(mention.start)
+    bracket = source.brackets.opener(mention.start)
     if bracket < 0 or source.code[bracket] != "{" or source.text[bracket - 1] == "$":
         return False
     lead = source.code[max(bracket - 80, 0) : bracket]
@@ -97,6 +109,49 @@ def is_shorthand(mention: Mention) -> bool:
     if source.language != "typescript" and re.search(r'(?:[\w-]=|(?<!=)>\s*|["}]\s*)$', lead):
         return lead.endswith("=") and last_word(lead[:-1]) != "exports" and mention.after.startswith(",")
     return not re.search(r"(?:\bexport(?:\s+type)?|\bexports\s*=)\s*$", lead)
+
+
+def built_type(mention: Mention) -> str:
+    """The word before the bracket that it stands in: `Cart` for `Cart{total: 1}` and `Cart(total=1)`."""
+    source = mention.source
+    bracket = max(source.brackets.opener(mention.start), 0)
+    lead = source.code[max(bracket - 100, 0) : bracket].rstrip()
+    return last_word(re.sub(r"(?:::)?<[^{}]*>$|(?<=\w)\[[^\[\]]+\]$", "", lead))
+
+
+def is_rust_shorthand(mention: Mention) -> bool:
+    """Whether it is both the field and the variable, as in `Cart { total }`."""
+    source = mention.source
+    if source.family != "rust" or not mention.after.startswith(("}", ",")):
+        return False
+    if not mention.before.removesuffix("mut").rstrip().removesuffix("ref").rstrip().endswith(("{", ",")):
+        return False
+    bracket = source.brackets.opener(mention.start)
+    lead = source.code[max(bracket - 200, 0) : max(bracket, 0)].rpartition("\n")[2]
+    is_body = re.search(r"(?:->|\benum\b|==|!=)[^{=]*$", lead)
+    return source.code[bracket] == "{" and built_type(mention)[:1].isupper() and not is_body
+
+
+def may_bind(mention: Mention) -> bool:
+    """Whether a bare name may be given its value here, in any of the ways that `local_extents` does not follow."""
+    lead = line_before(mention)
+    if mention.source.family == "rust" and mention.text[0].isupper() and mention.after.startswith("=>"):
+        return False
+    if re.match(r"=(?!=)|(?:in|of)\b", mention.after) or re.search(r"\bas\s+$|\blambda\b[^:]*$", lead):
+        return True
+    if mention.source.family == "python":
+        return _is_loop_target(mention) or bool(
+            re.fullmatch(r"[\w\s,*(]*", lead) and re.match(r"[\w\s,*)]*=", mention.after)
+        )
+    if mention.source.family == "rust" and mention.text[0].isupper():
+        return mention.owner is not None and mention.owner.kind == "enum" and mention.before.endswith(("{", ",", "]"))
+    is_pattern = re.match(r"[\w\s,:.]*(?:[)\]}]+\s*(?::[^=;]*)?=(?!=)|\|(?!\|))", mention.after)
+    return bool(is_pattern)
+
+
+def is_used_as_a_value(mention: Mention) -> bool:
+    """Whether Go code assigns to it or computes with it, which it cannot do with a method."""
+    return mention.source.family == "go" and bool(re.match(r"[-+|&*/]?=(?!=)|\+\+|--|&&|\|\||[{.\[]", mention.after))
 
 
 def local_extents(mention: Mention) -> list[Extent]:
@@ -108,20 +163,53 @@ def local_extents(mention: Mention) -> list[Extent]:
     return [extent, (mention.start, mention.end)] if extent else []
 
 
+class LocalScopes:
+    """The stretches of one file where a local variable hides a name, given the name's bare mentions in order."""
+
+    __slots__ = ("_starts", "_ends")
+
+    def __init__(self, mentions: Iterable[Mention]) -> None:
+        extents: list[Extent] = []
+        latest: list[Extent] = []
+        for mention in mentions:
+            # Whatever it declares inside a local's own scope is hidden already.
+            if not any(start <= mention.start < end for start, end in latest) and (found := local_extents(mention)):
+                extents += (latest := found)
+        self._starts: list[int] = []
+        self._ends: list[int] = [0]  # the furthest that the first N reach
+        for start, end in sorted(extents):
+            self._starts.append(start)
+            self._ends.append(max(end, self._ends[-1]))
+
+    def __contains__(self, mention: Mention) -> bool:
+        return mention.start < self._ends[bisect_right(self._starts, mention.start)]
+
+
+def is_hidden_throughout(mentions: Iterable[Mention]) -> bool:
+    """Whether a parameter or a local accounts for all of these bare mentions. Stops at the first that it does not."""
+    extents: list[Extent] = []
+    for mention in mentions:
+        if mention.after.startswith("::"):
+            return False
+        if not any(start <= mention.start < end for start, end in extents) and not (extents := local_extents(mention)):
+            return False
+    return bool(extents)
+
+
 def _following(mention: Mention) -> str:
     return mention.source.code[mention.end : mention.end + 200]
 
 
-def _line_before(mention: Mention) -> str:
+def line_before(mention: Mention) -> str:
     return mention.source.code[max(mention.start - 200, 0) : mention.start].rpartition("\n")[2]
 
 
 def _starts_line(mention: Mention) -> bool:
-    return not _line_before(mention).strip()
+    return not line_before(mention).strip()
 
 
 def _is_loop_target(mention: Mention) -> bool:
-    _, loop, targets = _line_before(mention).rpartition("for ")
+    _, loop, targets = line_before(mention).rpartition("for ")
     if not loop or " in " in targets:
         return False
     return bool(re.fullmatch(r"[\w\s,(]*", targets) and re.match(r"[\w\s,)]*?\bin\b", mention.after))
@@ -131,17 +219,17 @@ def _comprehension(mention: Mention) -> list[Extent]:
     """All of `[x for x in items if x]` but `items`, which is looked up outside."""
     if not _is_loop_target(mention):
         return []
-    source, lead = mention.source, _line_before(mention)
+    source, lead = mention.source, line_before(mention)
     loop = mention.start - len(lead) + lead.rfind("for ")
-    if (bracket := source.opener(loop)) < 0:
+    if (bracket := source.brackets.opener(loop)) < 0:
         return []
-    end = source.closer(loop)
+    end = source.brackets.closer(loop)
     clause = re.compile(r"\s(?:if|for)\s").search(source.code, mention.end, end)
     return [(bracket, mention.end), (clause.start() if clause else end, end)]
 
 
 def _python_local(mention: Mention) -> Extent | None:
-    source, lead, after = mention.source, _line_before(mention), mention.after
+    source, lead, after = mention.source, line_before(mention), mention.after
     if after.startswith(("(", ".", "[")):
         return None
     function = function_around(mention)
@@ -149,16 +237,16 @@ def _python_local(mention: Mention) -> Extent | None:
         return None
     start, end = source.extent(function)
     parameters = source.code.find("(", start)
-    body = source.closer(parameters + 1)
+    body = source.brackets.closer(parameters + 1)
     if mention.start < body:
         leads = mention.before.rstrip("*").rstrip().endswith(("(", ","))
-        return (body, end) if leads and source.opener(mention.start) == parameters else None
+        return (body, end) if leads and source.brackets.opener(mention.start) == parameters else None
     before_equals = re.fullmatch(r"[\w\s,*]*", lead) and re.match(r"[\w \t,*]*=(?!=)|:[^=\n]*=", after)
-    assigned = before_equals and source.opener(mention.start) < 0
+    assigned = before_equals and source.brackets.opener(mention.start) < 0
     named = last_word(mention.before) == "as" and "import " not in lead
     if not (_is_loop_target(mention) or assigned or named or after.startswith(":=")):
         return None
-    name = re.escape(source.text[mention.start : mention.end])
+    name = re.escape(mention.text)
     return None if re.search(rf"\b(?:global|nonlocal)\b.*\b{name}\b", source.code[body:end]) else (body, end)
 
 
@@ -190,34 +278,38 @@ def _rest_of_block(mention: Mention) -> Extent | None:
     source = mention.source
     at = mention.start
     if source.family == JS and last_word(mention.before) not in ("const", "let", "var"):
-        at = source.opener(at)
-    elif source.family == "rust" and "(" in _line_before(mention):
-        at -= len(_line_before(mention))
-    if (bracket := source.opener(at)) < 0:
+        at = source.brackets.opener(at)
+    elif source.family == "rust" and "(" in line_before(mention):
+        at -= len(line_before(mention))
+    if (bracket := source.brackets.opener(at)) < 0:
         return None
-    if source.code[bracket] == "(" or re.match(r"\s*(?:for|if|while|switch)\b", _line_before(mention)):
+    if source.code[bracket] == "(" or re.match(r"\s*(?:for|if|while|switch)\b", line_before(mention)):
         block = source.code.find("{", mention.end)
-        return (mention.start if source.family == JS else block), source.closer(block + 1)
+        return (mention.start if source.family == JS else block), source.brackets.closer(block + 1)
     # In Go and Rust, `x := x()` still calls the outer name.
     begins = at if source.family == JS else source.code.find(";" if source.family == "rust" else "\n", at)
-    return begins, source.closer(at)
+    return begins, source.brackets.closer(at)
 
 
 def _function_body(mention: Mention) -> Extent | None:
     source, code = mention.source, mention.source.code
-    bracket = source.opener(mention.start)
+    bracket = source.brackets.opener(mention.start)
     if bracket < 0 or code[bracket] != "(":
         return None
-    closing = source.closer(mention.end)
+    closing = source.brackets.closer(mention.end)
     if source.family == JS and (arrow := re.match(r"\)\s*(?::[^=;{}()]*)?=>", code[closing : closing + 200])):
         return closing, _arrow_end(mention, closing + arrow.end() - 2)
     lead = code[max(bracket - 200, 0) : bracket]
     function = function_around(mention)
-    is_own = function is not None and function.name == last_word(lead) and function.start == source.line_at(bracket)
+    is_own = (
+        function is not None
+        and function.name == last_word(lead)
+        and source.line_at(mention.start, bracket, function.start) == mention.line
+    )
     if not (is_own or re.search(_OPENS_PARAMETERS, lead)):
         return None
     block = re.compile(r"[{;]").search(code, closing)
-    return closing, (source.closer(block.end()) if block and block[0] == "{" else closing)
+    return closing, (source.brackets.closer(block.end()) if block and block[0] == "{" else closing)
 
 
 def _arrow_end(mention: Mention, arrow: int) -> int:
@@ -225,5 +317,5 @@ def _arrow_end(mention: Mention, arrow: int) -> int:
     source, at = mention.source, arrow + 2
     stops = re.compile(r"[,;()\[\]{}]|(?<=[\w)\]}\"]) ?\n(?!\s*[.?:&|+])")
     while (stop := stops.search(source.code, at)) and stop[0] in "([{":
-        at = source.closer(stop.end()) + 1
+        at = source.brackets.closer(stop.end()) + 1
     return stop.start() if stop else len(source.code)

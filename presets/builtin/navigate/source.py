@@ -13,20 +13,20 @@ from presets._shared.symbols.index import MAX_SOURCE_BYTES
 from presets._shared.symbols.languages import extension_of, language_of, language_of_script, scan, spans
 from presets._shared.symbols.model import enclosing
 from presets._shared.testfiles import is_test_path
+from presets.builtin.navigate.brackets import Brackets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from presets._shared.symbols.index import FileSymbols
     from presets._shared.symbols.lexer import Span
-    from presets._shared.symbols.model import Symbol
+    from presets._shared.symbols.model import Row, Symbol
     from presets.builtin.navigate.stored import Store
 
 CODE, STRING, COMMENT, PROSE = "code", "string", "comment", "prose"
+FIELD, VARIANT = "field", "variant"
 JS = "javascript"
 # Languages that can use one another's definitions.
 _FAMILIES = {"typescript": JS, "tsx": JS, "cpp": "c", "kotlin": "java", "scala": "java", "markdown": ""}
-_BRACKET = re.compile(r"[()\[\]{}]")
-_BRACKET_REACH = 20_000
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 
@@ -61,9 +61,20 @@ class Mention:
         return f"{self.source.shown}:{self.line}"
 
     @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def is_private(self) -> bool:
+        """JavaScript's `#name`."""
+        return self.source.family == JS and self.source.text[self.start - 1 : self.start] == "#"
+
+    @property
     def before(self) -> str:
         """The code that leads up to it, without the space between."""
-        return self.source.code[max(self.start - 200, 0) : self.start].rstrip()
+        code, start = self.source.code, self.start
+        # A long comment may stand between.
+        return code[max(start - 200, 0) : start].rstrip() or code[max(start - 8000, 0) : start].rstrip()[-200:]
 
     @property
     def after(self) -> str:
@@ -90,8 +101,11 @@ class Source:
         self._document: Document | None = None
         self._spans: list[Span] | None = None
         self._code: str | None = None
+        self._brackets: Brackets | None = None
+        self._export_lists: list[tuple[int, int]] | None = None
         self._lines: list[str] | None = None
         self._symbols: list[Symbol] | None = None
+        self._titled: list[Row] | None = None
         self._mentions: dict[str, list[Mention]] = {}
         self._lengths: list[int] = []  # of the first N lines, less one character each for its ending
 
@@ -134,6 +148,14 @@ class Source:
         return self._symbols
 
     @property
+    def titled_blocks(self) -> list[Row]:
+        if self._titled is None:
+            from presets._shared.symbols.titled import titled_blocks
+
+            self._titled = titled_blocks(self.text, self.language or JS)
+        return self._titled
+
+    @property
     def spans(self) -> list[Span]:
         if self._spans is None:
             self._spans = self._lexed(self.language) if self.text and self.language and self.family else []
@@ -162,6 +184,12 @@ class Source:
             self._code = code.replace("\r\n", " \n").replace("\r", "\n") if "\r" in code else code
         return self._code
 
+    @property
+    def brackets(self) -> Brackets:
+        if self._brackets is None:
+            self._brackets = Brackets(self.code)
+        return self._brackets
+
     def line_at(self, offset: int, start: int = 0, line: int = 1) -> int:
         """The line of an offset, counted on from `start`, which is on `line`."""
         text = self.text
@@ -171,7 +199,9 @@ class Source:
     def extent(self, symbol: Symbol) -> tuple[int, int]:
         """The offsets of a definition's lines, without its decorators."""
         if not self._lengths:
-            lines = self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
+            lines = (
+                self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n") if "\r" in self.text else self.lines
+            )
             self._lengths = [0, *accumulate(map(len, lines))]
         first, last = (min(line, len(self._lengths) - 1) for line in (symbol.start - 1, symbol.end))
         return self._lengths[first] + first, min(self._lengths[last] + last, len(self.text))
@@ -199,30 +229,48 @@ class Source:
         if index < 0 or self.spans[index][1] <= at:
             return CODE
         opening, _, kind = self.spans[index]
-        if kind != STRING or (self.family == "python" and self.text.startswith(('"""', "'''"), opening)):
+        if kind != STRING or (self.family == "python" and self._is_docstring(opening)):
             return COMMENT
         return CODE if self._is_interpolated(opening, at, end) else STRING
 
+    def _is_docstring(self, opening: int) -> bool:
+        """A long string that is passed, assigned or returned is data, such as a template or a query."""
+        if not self.text.startswith(('"""', "'''"), opening):
+            return False
+        lead = self.code[max(opening - 200, 0) : opening].rstrip("rRbBuUfF").rstrip()
+        return not lead.endswith(("(", "[", "{", ",", "=", "+", '":', "return"))
+
     def _is_interpolated(self, opening: int, at: int, end: int) -> bool:
-        """The code that the lexers leave in a string: PHP's "$name", Rust's "{name}", Python's quoted types."""
+        """The code that the lexers leave in a string: PHP's "$name", Rust's "{name}", Python's types and exports."""
         text = self.text
         if self.family == "php":
             resumes = text[opening - 1 : opening] == "}"
             expands = resumes or bool(re.match(r"[\"`]|<<<[ \t]*[\"\w]", text[opening : opening + 20]))
             return expands and bool(re.search(r"(?<!\\)\$(?:\w+->)?$", text[max(opening, at - 80) : at]))
         if self.family == "python":
-            return text[at].isupper() and self._is_annotation(opening, at)
+            return self.is_export(at, end) or (text[at].isupper() and self._is_annotation(opening, at))
         if self.family == "rust" and text[at - 1] == "{" != text[at - 2] and text[end : end + 1] in ("}", ":"):
-            bracket = self.opener(opening)
+            bracket = self.brackets.opener(opening)
             return bracket > 0 and text[bracket - 1] == "!"
         return False
+
+    def is_export(self, at: int, end: int) -> bool:
+        """Whether this word of a string is an entry of Python's `__all__`, alone or in a text that is split."""
+        edges = self.text[at - 1] + self.text[end : end + 1]
+        if self.family != "python" or edges.strip("\"', \t\r\n") or self.text.find("__all__", 0, at) < 0:
+            return False
+        if self._export_lists is None:
+            from presets.builtin.navigate.exports import export_lists
+
+            self._export_lists = export_lists(self.code)
+        return any(first <= at < last for first, last in self._export_lists)
 
     def _is_annotation(self, quote: int, at: int) -> bool:
         if self.code[max(quote - 200, 0) : quote].rstrip()[-1:] not in ":>[(,=|" or at - quote > 200:
             return False
         if not re.fullmatch(r"[\w.\[\], |]*", self.text[quote + 1 : at]):
             return False
-        while (bracket := self.opener(quote)) > 0 and self.code[bracket] == "[":
+        while (bracket := self.brackets.opener(quote)) > 0 and self.code[bracket] == "[":
             if self.code.endswith(("Literal", "Annotated"), 0, bracket):
                 return False
             quote = bracket
@@ -234,21 +282,3 @@ class Source:
             return bool(re.search(rf"(?:^|\n)[ \t]*(?!(?:else|try|except|finally)\b)[\w.]+: {typed}", lead))
         is_parameters = re.search(r"\bdef \w+$", self.code[max(bracket - 200, 0) : bracket])
         return bool(is_parameters and re.search(rf"[(,*]\s*\w+:{typed}", lead))
-
-    def opener(self, at: int) -> int:
-        """The offset of the bracket that is open at an offset, or -1."""
-        depth = 0
-        for found in _BRACKET.finditer(self.code[max(at - _BRACKET_REACH, 0) : at][::-1]):
-            depth += 1 if found[0] in ")]}" else -1
-            if depth < 0:
-                return at - found.end()
-        return -1
-
-    def closer(self, at: int) -> int:
-        """The offset of the bracket that closes the one open at an offset, or the end of the text."""
-        depth = 0
-        for found in _BRACKET.finditer(self.code, at):
-            depth += 1 if found[0] in "([{" else -1
-            if depth < 0:
-                return found.start()
-        return len(self.code)

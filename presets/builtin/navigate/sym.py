@@ -5,52 +5,82 @@ from __future__ import annotations
 from _supertool import ELLIPSIS, UNLIMITED, Reply, byte_size, joined, one_line, plural
 from presets._shared.intel.client import warm_server
 from presets.builtin.navigate import body
-from presets.builtin.navigate.callers import Callers, listing, places
+from presets.builtin.navigate.callers import MOST_TESTS, MOST_USES, Callers, listing, places
 from presets.builtin.navigate.holders import ENGINE, Holders, parts_of, search_top
 from presets.builtin.navigate.meaning import Meaning
-from presets.builtin.navigate.modules import MAYBE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from _supertool import Context, SafePath
+    from _supertool import Context, OpError, SafePath
+    from presets._shared.symbols.model import Symbol
     from presets.builtin.navigate.holders import Definition
 
 BODY_BYTES = 4500
 SHARED_BODY_BYTES = 3000
-MOST_BODIES, MOST_DEFINITIONS, MOST_RIVALS, MOST_USES, MOST_TESTS = 4, 30, 6, 16, 6
+MOST_BODIES, MOST_DEFINITIONS, MOST_RIVALS = 4, 30, 6
 
 
 def sym(ctx: Context, *, name: str, path: SafePath, everything: bool, no_exclude: bool) -> Reply:
     parts = parts_of(name)
     top, file = search_top(ctx, path)
     holders = Holders(
-        ctx, parts[-1].removeprefix("$") if file.endswith(".php") else parts[-1], top, no_exclude=no_exclude
+        ctx, (parts[-1].removeprefix("$") or "$") if file.endswith(".php") else parts[-1], top, no_exclude=no_exclude
     )
-    wanted = _foremost(holders.named(parts, file))
+    wanted, qualifier = _subject(holders, parts, file)
     again = one_line(f"sym:{'.'.join(parts)}" + ("" if path == ctx.cwd else f":{ctx.show(path)}"))
     meaning, engine, note = _meaning(ctx, holders, wanted)
-    callers = Callers(holders, meaning, everything=everything)
-    if not wanted and (holders.definitions or not (callers.uses or callers.tests or callers.passers)):
-        from presets.builtin.navigate.missing import not_defined
-
-        raise not_defined(holders, name, again)
+    callers = Callers(holders, meaning, everything=everything, qualifier=qualifier)
+    if not wanted and not (callers.uses or callers.tests or callers.passers):
+        raise _not_defined(holders, parts)
     rest = f"{again}:all" + ":no-exclude" * no_exclude
-    doubt = any(use.verdict == MAYBE for use in (*callers.uses, *callers.tests))
+    doubt = any(use.is_doubtful for use in (*callers.uses, *callers.tests))
     scale = UNLIMITED if everything else 1
     text = joined(
         _summary(holders, wanted, callers, doubt, engine),
+        f"nothing is defined as {one_line(name)}; the one {holders.name} is:" if qualifier and wanted else "",
         _definitions(meaning, scale, rest),
-        _rivals(meaning.rivals, MOST_RIVALS * scale, rest) if wanted else "",
-        listing("used in", callers.uses, MOST_USES * scale, rest, doubt=doubt, bodies=len(wanted) == 1),
+        _rivals(meaning.rivals, MOST_RIVALS * scale, rest),
+        listing(
+            "used in",
+            callers.uses,
+            MOST_USES * scale,
+            rest,
+            doubt=doubt,
+            beside=wanted[0] if len(wanted) == 1 else None,
+        ),
         listing("tests", callers.tests, MOST_TESTS * scale, rest, doubt=doubt),
         *_asides(holders, callers, rest, ctx.show(top)),
-        *holders.notes(again),
+        *holders.notes(),
         note,
     )
     focus = (wanted[0].source.path, wanted[0].symbol.start, wanted[0].symbol.end) if wanted else None
     return Reply(text, focus=focus)
+
+
+def _subject(holders: Holders, parts: list[str], file: str) -> tuple[list[Definition], str]:
+    """The definitions that are meant, and the qualifier if it is none of theirs."""
+    wanted = _foremost(holders.named(parts, file))
+    if wanted and not all(each.owner for each in wanted):
+        return wanted, ""
+    from presets.builtin.navigate.subject import fields_named, reached_through
+
+    fields = _foremost(fields_named(holders, parts, file))
+    if wanted or fields or len(parts) == 1:
+        return wanted or fields, ""
+    if not holders.definitions:
+        return [], parts[-2]
+    reached = reached_through(holders, parts[-2])
+    if reached is None or len({each.identity for each in _foremost(reached)}) > 1:
+        raise _not_defined(holders, parts)
+    return _foremost(reached), parts[-2]
+
+
+def _not_defined(holders: Holders, parts: list[str]) -> OpError:
+    from presets.builtin.navigate.missing import not_defined
+
+    return not_defined(holders, ".".join(parts))
 
 
 def _meaning(ctx: Context, holders: Holders, wanted: Sequence[Definition]) -> tuple[Meaning, str, str]:
@@ -94,8 +124,11 @@ def _definitions(meaning: Meaning, scale: int, rest: str) -> str:
         )
     room = SHARED_BODY_BYTES if len(wanted) <= 3 * MOST_BODIES else 0
     blocks = []
+    printed: list[Symbol] = []
     for index, each in enumerate(wanted[: MOST_DEFINITIONS * scale]):
-        blocks.append(_one_of_several(each, room if index < MOST_BODIES else 0))
+        is_inside_another = each.symbol.parent in printed
+        blocks.append(_one_of_several(each, room if index < MOST_BODIES and not is_inside_another else 0))
+        printed += [each.symbol] * ("\n" in blocks[-1])
         room -= byte_size(blocks[-1])
     if hidden := len(wanted) - len(blocks):
         blocks.append(f"{ELLIPSIS} {plural(hidden, 'more definition')}: {rest}")

@@ -16,8 +16,8 @@ from presets.builtin.navigate.history import Revision, history_of
 from presets.builtin.navigate.holders import ENGINE, Definition, Holders, parts_of, search_top
 from presets.builtin.navigate.meaning import Meaning
 from presets.builtin.navigate.missing import not_defined
-from presets.builtin.navigate.modules import MAYBE
 from presets.builtin.navigate.source import Mention, Source
+from presets.builtin.navigate.subject import fields_named
 
 MOST_DEFINITIONS, MOST_COMMITS, MOST_ENTRIES, MOST_TESTS, MOST_LINES = 3, 6, 5, 5, 8
 COMMITS_READ = 100
@@ -41,8 +41,8 @@ def why(
     top, file = search_top(ctx, path)
     holders = Holders(ctx, parts[-1], top, no_exclude=no_exclude)
     again = one_line(f"why:{'.'.join(parts)}" + ("" if path == ctx.cwd else f":{ctx.show(path)}"))
-    if not (wanted := holders.named(parts, file)):
-        raise not_defined(holders, name, again)
+    if not (wanted := holders.named(parts, file) or fields_named(holders, parts, file)):
+        raise not_defined(holders, name)
     blocks, known = [], True
     for each in wanted[: MOST_DEFINITIONS * scale]:
         commits = _commits(ctx, each.source, each.symbol.head, each.symbol.end, scale, again)
@@ -66,7 +66,7 @@ def _of_lines(ctx: Context, path: SafePath, lines: str, scale: int, no_exclude: 
     blocks = [f"in {Definition(source, symbol)}" if symbol else ""]
     blocks += rows_of(source, range(first, last + 1)) if last - first < MOST_LINES else []
     blocks.append(f"commits: {commits}" if isinstance(commits, Unknown) else commits)
-    if symbol and symbol.name.isidentifier():
+    if symbol and symbol.name.removeprefix("#").isidentifier():
         holders = Holders(ctx, symbol.name, search_top(ctx, path)[0], no_exclude=no_exclude)
         blocks += _mentions(holders, holders.named(symbol.path, path), scale, again)
     return Reply(joined(*blocks), "failed" if isinstance(commits, Unknown) else "ok", focus=(path, first, last))
@@ -77,6 +77,9 @@ def _commits(ctx: Context, source: Source, first: int, last: int, scale: int, ag
     git = find_repository(os.path.dirname(real), ctx.setting("", "GIT_TIMEOUT", 20.0))
     if isinstance(git, Unknown):
         return git
+    # Git ends no line at a lone CR.
+    endings = re.findall(r"\r\n?|\n", source.text)
+    first, last = (line - endings[: line - 1].count("\r") for line in (first, last))
     history = history_of(git, git.relative(real), first, last, COMMITS_READ if scale == 1 else -1)
     if isinstance(history, Unknown):
         return history
@@ -104,6 +107,9 @@ def _commit(revision: Revision, scale: int, *, with_diff: bool) -> str:
     message = one_line(" ".join(" ".join(kept).split()), MESSAGE_BYTES * scale)
     added = sum(line.startswith("+") for line in revision.changed)
     size = f"(+{added} -{len(revision.changed) - added})"
+    if revision.is_merge and not revision.changed:
+        # Git gives no diff for a merge, and lists one only if the lines are those of neither parent.
+        size = "(merge: it left these lines unlike either parent's)"
     is_small = with_diff and len(revision.changed) <= DIFF_LINES
     diff = [f"  {line[0]} {one_line(clipped(line[1:].strip(), 120))}" for line in revision.changed] if is_small else []
     title = f"{revision.short} {revision.date} {one_line(revision.author, 40)}: {one_line(revision.subject, 200)}"
@@ -112,14 +118,14 @@ def _commit(revision: Revision, scale: int, *, with_diff: bool) -> str:
 
 def _mentions(holders: Holders, wanted: Sequence[Definition], scale: int, again: str) -> list[str]:
     callers = Callers(holders, Meaning(holders, wanted, guess=True), everything=scale > 1, only_tests=True)
-    doubt = any(use.verdict == MAYBE for use in callers.tests)
+    doubt = any(use.is_doubtful for use in callers.tests)
     tests = listing(f"tests ({ENGINE})", callers.tests, MOST_TESTS * scale, f"{again}:all", doubt=doubt)
     unexamined = f"{ELLIPSIS} {plural(len(callers.unexamined), 'more test file')} not examined: {again}:all"
     return [
         _changelog(holders, wanted, scale, again),
         tests or f"tests: none found that name {holders.name} ({ENGINE})",
         unexamined if callers.unexamined else "",
-        *holders.notes(again),
+        *holders.notes(),
     ]
 
 
@@ -148,8 +154,7 @@ def _entry(mention: Mention) -> str:
     text = " ".join(" ".join(lines[first : last + 1]).split()).lstrip("-*+ ")
     release = next((line.strip("# ") for line in reversed(lines[:first]) if _VERSION_HEADING.match(line)), "")
     release = f" [{one_line(release.partition('](')[0].lstrip('['), 40)}]" if release else ""
-    word = mention.source.text[mention.start : mention.end]
-    return f"  {mention.place}{release} {one_line(clipped(text, 240, text.find(word)))}"
+    return f"  {mention.place}{release} {one_line(clipped(text, 240, text.find(mention.text)))}"
 
 
 def _continues(line: str) -> bool:

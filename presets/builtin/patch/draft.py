@@ -7,11 +7,24 @@ from bisect import bisect_left
 from _supertool import Document
 from presets.builtin.patch.model import ADDED, CONTEXT
 
-MATCHES_SOUGHT = 1000
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from presets.builtin.patch.finder import Finder
 
 
 def without_ending(line: str) -> str:
     return line.removesuffix("\n").removesuffix("\r")
+
+
+def _lines_with_endings(text: str, separator: str) -> list[str]:
+    lines = text.splitlines(keepends=True)
+    if len(lines) == text.count(separator) + (not text.endswith(separator)):
+        return lines
+    # splitlines is much quicker, but it also breaks at a form feed, a stray CR and their like.
+    *whole, last = text.split(separator)
+    return [line + separator for line in whole] + ([last] if last else [])
 
 
 class Draft:
@@ -20,14 +33,13 @@ class Draft:
     With `verbatim` the text is known to be the very one that git made the diff from, and nothing is converted.
     """
 
-    __slots__ = ("doc", "verbatim", "newline", "lines", "_bare", "origins")
+    __slots__ = ("doc", "verbatim", "newline", "separator", "lines", "origins", "_finder")
 
     def __init__(self, doc: Document, *, verbatim: bool) -> None:
         self.doc, self.verbatim, self.newline = doc, verbatim, doc.newline
-        separator = "\r" if self.newline == "\r" and not verbatim else "\n"
-        *whole, last = doc.text.split(separator)
-        self.lines = [line + separator for line in whole] + ([last] if last else [])
-        self._bare: list[str] | None = None
+        self.separator = "\r" if self.newline == "\r" and not verbatim else "\n"
+        self.lines = _lines_with_endings(doc.text, self.separator)
+        self._finder: Finder | None = None
         self.origins: list[float] = list(range(len(self.lines)))
 
     @property
@@ -35,11 +47,13 @@ class Draft:
         return "".join(self.lines)
 
     @property
-    def bare(self) -> list[str]:
-        """The lines less the blanks around them. A diff whose numbers are right never asks for them."""
-        if self._bare is None:
-            self._bare = list(map(str.strip, self.lines))
-        return self._bare
+    def finder(self) -> Finder:
+        """A diff whose numbers are right never asks for it."""
+        if self._finder is None:
+            from presets.builtin.patch.finder import Finder
+
+            self._finder = Finder(self.lines, self.origins)
+        return self._finder
 
     def index_of(self, origin: int) -> int:
         return bisect_left(self.origins, origin)
@@ -52,25 +66,12 @@ class Draft:
         found = self.lines[start : start + len(wanted)] if start >= 0 else []
         return found == wanted or list(map(without_ending, found)) == list(map(without_ending, wanted))
 
-    def loose_matches(self, wanted: list[str]) -> list[int]:
-        """Where these lines stand if the blanks around each are ignored."""
-        bare = list(map(str.strip, wanted))
-        # A line that the hunk itself repeats is a poor one to look for.
-        counts = dict.fromkeys(bare, 0)
-        for line in bare:
-            counts[line] += 1
-        key = min(counts, key=lambda line: (not line, counts[line], -len(line)))
-        offset = bare.index(key)
-        starts: list[int] = []
-        at = offset - 1
-        try:
-            while len(starts) < MATCHES_SOUGHT:
-                at = self.bare.index(key, at + 1)
-                if self.bare[at - offset : at - offset + len(bare)] == bare:
-                    starts.append(at - offset)
-        except ValueError:
-            pass
-        return starts
+    def loose_matches(self, wanted: list[str], within: range | None = None) -> Iterator[int]:
+        """Where these lines start if the blanks around each are ignored."""
+        return self.finder.matches(wanted, range(len(self.lines)) if within is None else within)
+
+    def matches(self, wanted: list[str], within: range | None = None) -> Iterator[int]:
+        return (start for start in self.loose_matches(wanted, within) if self.holds(wanted, start))
 
     def splice(self, start: int, rows: list[str]) -> None:
         """Apply rows whose old lines stand at `start`. Context keeps the file's own bytes."""
@@ -92,18 +93,15 @@ class Draft:
                 origins.append(self.origins[at])
             at += 1
         # A hunk that says nothing of a missing final newline leaves it missing.
-        stays_open = end == len(self.lines) > 0 and not self._is_ended(self.lines[-1]) and not same
+        stays_open = end == len(self.lines) > 0 and not self.lines[-1].endswith(self.separator) and not same
         self.lines[start:end], self.origins[start:end] = lines, origins
-        if self._bare is not None:
-            self._bare[start:end] = map(str.strip, lines)
+        if self._finder is not None:
+            self._finder.spliced(start, end, lines)
         for index in range(max(start - 1, 0), min(start + len(lines), len(self.lines) - 1)):
-            if not self._is_ended(self.lines[index]):
+            if not self.lines[index].endswith(self.separator):
                 self.lines[index] += self._ending_near(index)
         if stays_open and self.lines and all(row.endswith("\n") for row in rows):
             self.lines[-1] = without_ending(self.lines[-1])
-
-    def _is_ended(self, line: str) -> bool:
-        return line.endswith("\r" if self.newline == "\r" and not self.verbatim else "\n")
 
     def _ending_near(self, start: int) -> str:
         """The file's one ending or, if it mixes them, that of the line being changed."""

@@ -26,6 +26,11 @@ def read_plain_header(lines: list[str], index: int) -> tuple[FilePatch, int]:
     old, new = (
         _name(line[4:].partition("\t")[0] if "\t" in line else line[4:].rstrip()) for line in lines[index : index + 2]
     )
+    first_hunk = "".join(lines[index + 2 : index + 3])
+    if _is_dated_absent(lines[index]) and first_hunk.startswith("@@ -0,0 "):
+        old = NO_FILE
+    elif _is_dated_absent(lines[index + 1]) and first_hunk.startswith("@@") and " +0,0 @@" in first_hunk:
+        new = NO_FILE
     prefixed = (old == NO_FILE or old.startswith("a/")) and (new == NO_FILE or new.startswith("b/"))
     if prefixed:
         old, new = (name if name == NO_FILE else name[2:] for name in (old, new))
@@ -36,6 +41,11 @@ def read_plain_header(lines: list[str], index: int) -> tuple[FilePatch, int]:
     else:
         file = FilePatch(new, index + 1, RENAME if prefixed else EDIT, old)
     return file, index + 2
+
+
+def _is_dated_absent(line: str) -> bool:
+    """`diff -N` gives a file that does not exist the start of Unix time, in the local zone."""
+    return line.partition("\t")[2].startswith(("1970-01-01 ", "1969-12-31 "))
 
 
 def read_git_header(lines: list[str], start: int) -> tuple[FilePatch, int]:

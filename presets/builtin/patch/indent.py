@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from presets.builtin.edit.difference import blanks_named, indent_of
+from presets.builtin.edit.difference import blanks_named
+from presets.builtin.edit.matching import indent_of
 
 TAB_WIDTHS = (4, 2, 8, 3)
 

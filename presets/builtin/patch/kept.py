@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from _supertool import Context, OpError, quoted, read_bytes
+from _supertool import Context, OpError, quoted, read_bytes, remove_quietly
 from presets.builtin.patch.model import FilePatch, Hunk
 
 TYPE_CHECKING = False
@@ -44,10 +44,7 @@ def recall(ctx: Context, name: str) -> list[FilePatch]:
 
 def discard(ctx: Context, name: str) -> None:
     """Applied hunks must not be applied twice."""
-    try:
-        os.unlink(_path(ctx, name))
-    except OSError:
-        pass
+    remove_quietly(_path(ctx, name))
 
 
 def _path(ctx: Context, name: str) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from _supertool import (
     ARROW,
     Change,
@@ -11,14 +9,13 @@ from _supertool import (
     OpError,
     Payload,
     Reply,
-    ancestors,
-    is_within,
     joined,
     one_line,
     plural,
     sniff,
 )
 from presets._shared.render import capped
+from presets.builtin.edit.folders import remove_emptied_folders
 from presets.builtin.patch.model import COPY, CREATE, DELETE, EDIT, RENAME, FilePatch
 from presets.builtin.patch.place import REAPPLIED
 from presets.builtin.patch.reader import Patch, read_patch
@@ -43,8 +40,7 @@ def patch(ctx: Context, *, text: str | None, path: Payload | None) -> Reply:
 
         files = _merged(recall(ctx, asked.kept), files)
     tree = Tree(ctx)
-    for file in files:
-        tree.apply(file)
+    tree.apply(files)
     if tree.failures:
         from presets.builtin.patch.report import report
 
@@ -112,16 +108,8 @@ def _named(file: FilePatch) -> str:
 
 
 def _tidy(ctx: Context, changes: list[Change], kept: str) -> None:
-    """As in git, a folder goes with its last file."""
     if kept:
         from presets.builtin.patch.kept import discard
 
         discard(ctx, kept)
-    for change in changes:
-        for folder in ancestors(os.path.dirname(change.path)) if change.new is None else ():
-            if folder == ctx.cwd or not is_within(folder, ctx.cwd):
-                break
-            try:
-                os.rmdir(folder)
-            except OSError:
-                break
+    remove_emptied_folders(ctx, changes)

@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from _supertool import HINT, OpError
-from presets._shared.render import capped
 from presets.builtin.patch.draft import Draft
 from presets.builtin.patch.model import ADDED, REMOVED, Hunk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 LINES_NAMED = 12
 REAPPLIED = f"{HINT} re-applied: its new lines were there already, so they are now doubled"
@@ -13,6 +19,10 @@ REAPPLIED = f"{HINT} re-applied: its new lines were there already, so they are n
 
 class NotFound(Exception):
     """The old lines are nowhere. Saying why is costly, so that is left to whoever reports it."""
+
+
+def _first(count: int, items: Iterator[T]) -> list[T]:
+    return [item for _, item in zip(range(count), items)]
 
 
 class Placer:
@@ -54,35 +64,32 @@ class Placer:
         for origin in () if hunk.hint is None else (hunk.hint + self.drift, hunk.hint):
             if draft.holds(old, start := draft.index_of(origin)):
                 return start, hunk.rows, ""
+        if exact := _first(LINES_NAMED + 1, draft.matches(old)):
+            return (exact[0] if len(exact) == 1 else self._tie_broken(hunk, exact)), hunk.rows, ""
         loose = draft.loose_matches(old)
-        if exact := [start for start in loose if draft.holds(old, start)]:
-            return self._the_one(hunk, exact), hunk.rows, ""
-        repairs = {start: repair for start in loose if (repair := self._repaired(hunk, start))}
+        repairs = _first(2, ((start, repair) for start in loose if (repair := self._repaired(hunk, start))))
         if len(repairs) != 1:
             raise NotFound
-        start, (rows, how) = repairs.popitem()
+        start, (rows, how) = repairs[0]
         return start, rows, f"matched line {draft.line_number(start)} only {how}"
 
-    def _the_one(self, hunk: Hunk, starts: list[int]) -> int:
-        later = [start for start in starts if start >= self.reached] if hunk.hint is not None else []
-        for narrowed in (starts, self._under_heading(hunk.heading, starts), later):
-            if len(narrowed) == 1:
-                return narrowed[0]
-        numbers = capped([str(self.draft.line_number(start)) for start in starts], LINES_NAMED)
-        raise OpError(f"its old lines match more than once, at lines {numbers}", fix="add a neighbouring line")
+    def _tie_broken(self, hunk: Hunk, first_starts: list[int]) -> int:
+        later = range(0) if hunk.hint is None else range(self.reached, len(self.draft.lines))
+        for part in (self._under_heading(hunk.heading), later):
+            if part and len(starts := _first(2, self.draft.matches(hunk.old, part))) == 1:
+                return starts[0]
+        numbers = ", ".join(str(self.draft.line_number(start)) for start in first_starts[:LINES_NAMED])
+        others = " and others" if len(first_starts) > LINES_NAMED else ""
+        raise OpError(f"its old lines match more than once, at lines {numbers}{others}", fix="add a neighbouring line")
 
-    def _under_heading(self, heading: str, starts: list[int]) -> list[int]:
-        """Those inside the indented body of the one line that starts with the heading."""
-        lines, bare = self.draft.lines, self.draft.bare
-        if not heading or len(starts) == 1:
-            return []
-        tops = [index for index, line in enumerate(bare) if line.startswith(heading)]
-        if len(tops) != 1:
-            return []
-        depth = lines[tops[0]].index(heading)
-        outside = (at for at in range(tops[0] + 1, len(lines)) if bare[at] and lines[at].index(bare[at]) <= depth)
-        end = next(outside, len(lines))
-        return [start for start in starts if tops[0] <= start < end]
+    def _under_heading(self, heading: str) -> range:
+        """The one line that starts with the heading, and its indented body."""
+        lines, bare = self.draft.lines, self.draft.finder.bare
+        if not heading or (top := self.draft.finder.only_line_starting(heading)) is None:
+            return range(0)
+        depth = lines[top].index(heading)
+        outside = (at for at in range(top + 1, len(lines)) if bare[at] and lines[at].index(bare[at]) <= depth)
+        return range(top, next(outside, len(lines)))
 
     def _repaired(self, hunk: Hunk, start: int) -> tuple[list[str], str] | None:
         """The rows as they would have to be for lines that differ only in the blanks around them."""

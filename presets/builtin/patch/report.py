@@ -37,24 +37,23 @@ def _explained(ctx: Context, failure: Failure, until: float) -> OpError:
     label = f"{one_line(file.path, 200)}, " + (f"patch line {at}" if at else "a kept hunk")
     if failure.error:
         return OpError(f"{label}: {failure.error.problem}", failure.error.fix)
-    if hunk is None or failure.draft is None or time.monotonic() > until:
+    if hunk is None or failure.texts is None or time.monotonic() > until:
         return OpError(f"{label}: not found; the nearest text is UNKNOWN (no time was left to look)")
-    return _not_found(ctx, label, hunk, failure.draft)
+    return _not_found(ctx, label, hunk, *failure.texts)
 
 
-def _not_found(ctx: Context, label: str, hunk: Hunk, draft: Draft) -> OpError:
+def _not_found(ctx: Context, label: str, hunk: Hunk, doc: Document, patched: str) -> OpError:
     """Explained against the file on disk, which the caller can read, unless it is nearer to another hunk's text."""
-    doc, old, new = draft.doc, "".join(hunk.old), "".join(hunk.new)
-    on_disk = Draft(doc, verbatim=False)
-    if starts := [start for start in on_disk.loose_matches(hunk.old) if on_disk.holds(hunk.old, start)]:
-        return OpError(f"{label}: an earlier hunk changes the same lines, from line {starts[0] + 1}", "make them one")
+    old, new = "".join(hunk.old), "".join(hunk.new)
+    if (start := next(Draft(doc, verbatim=False).matches(hunk.old), None)) is not None:
+        return OpError(f"{label}: an earlier hunk changes the same lines, from line {start + 1}", "make them one")
 
     def miss_in(text: str) -> Miss:
         state = Document(doc.path, doc.data, text, doc.encoding, doc.bom)
         return Miss(state, ctx.show(doc.path), old, new, "the hunk", whole_lines=True)
 
     miss = miss_in(doc.text)
-    if draft.text != doc.text and (later := miss_in(draft.text)).likeness > miss.likeness:
+    if patched != doc.text and (later := miss_in(patched)).likeness > miss.likeness:
         return later.error(f"{label}: not found in the file as the other hunks would leave it")
     return miss.error(f"{label}: not found")
 

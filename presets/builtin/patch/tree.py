@@ -5,27 +5,35 @@ from __future__ import annotations
 import os
 import stat
 
-from _supertool import Change, Context, Document, OpError, SafePath, ancestors, decode, read_bytes, sha256
+from _supertool import Change, Context, Document, OpError, SafePath, ancestors, decode, one_line, read_bytes
+from presets.builtin.edit.blob import is_blob
+from presets.builtin.edit.matching import is_utf8
 from presets.builtin.patch.draft import Draft
-from presets.builtin.patch.model import COPY, CREATE, DELETE, EDIT, RENAME, FilePatch, Hunk
+from presets.builtin.patch.model import COPY, CREATE, DELETE, EDIT, REMOVED, RENAME, FilePatch, Hunk
 from presets.builtin.patch.place import NotFound, Placer
 
-LEAST_BLOB_CHARS = 4
+# Looking for near names walks the tree, which a patch made for another folder would do once for each file.
+MISSING_FILES_EXPLAINED = 10
+NOT_UTF8 = "the patch is not UTF-8 and its bytes went in as they are, so the file no longer is; undo takes that back"
 
 
 class Failure:
-    """A hunk that did not apply or, with no hunk, a whole file. `error` is None if its lines were not found."""
+    """A hunk that did not apply or, with no hunk, a whole file.
 
-    __slots__ = ("file", "hunk", "error", "draft")
+    If its lines were not found, `error` is None and `texts` holds the file before and after the other hunks.
+    """
 
-    def __init__(self, file: FilePatch, hunk: Hunk | None, error: OpError | None, draft: Draft | None = None) -> None:
-        self.file, self.hunk, self.error, self.draft = file, hunk, error, draft
+    __slots__ = ("file", "hunk", "error", "texts")
+
+    def __init__(self, file: FilePatch, hunk: Hunk | None, error: OpError | None) -> None:
+        self.file, self.hunk, self.error = file, hunk, error
+        self.texts: tuple[Document, str] | None = None
 
 
 class Tree:
     """`changes` holds each file that was looked at, by its real path."""
 
-    __slots__ = ("ctx", "changes", "drafts", "failures", "remarks", "folders")
+    __slots__ = ("ctx", "changes", "drafts", "failures", "remarks", "folders", "missing")
 
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
@@ -34,22 +42,28 @@ class Tree:
         self.failures: list[Failure] = []
         self.remarks: list[tuple[FilePatch, Hunk, str]] = []
         self.folders: set[str] = set()
+        self.missing = 0
 
-    def apply(self, file: FilePatch) -> None:
-        try:
-            self._apply(file)
-        except OpError as refusal:
-            self.failures.append(Failure(file, None, refusal))
-        except OSError as fault:
-            self.failures.append(Failure(file, None, OpError(fault.strerror or str(fault))))
+    def apply(self, files: list[FilePatch]) -> None:
+        runs = _runs(files)
+        last_runs = dict(runs)
+        for name, run in runs:
+            try:
+                self._apply(run, keep_draft=last_runs[name] is not run)
+            except (OpError, OSError) as fault:
+                refusal = fault if isinstance(fault, OpError) else OpError(fault.strerror or str(fault))
+                self.failures += [Failure(file, None, refusal) for file in run]
 
-    def _apply(self, file: FilePatch) -> None:
+    def _apply(self, run: list[FilePatch], *, keep_draft: bool) -> None:
+        file = run[0]
         if file.fault:
             raise OpError(file.fault)
         target, source = self._ends(file)
         start = source.old if file.action == COPY and source.old is not None else source.new
         failed = len(self.failures)
-        content = self._content(file, source.path, b"" if file.action == CREATE else start or b"")
+        content = self._content(run, source.path, b"" if file.action == CREATE else start or b"")
+        if not keep_draft:
+            self.drafts.pop(source.path, None)
         if file.action == DELETE and file.hunks and (content or len(self.failures) > failed):
             del self.failures[failed:]
             raise OpError("it is not as the diff has it, so it was not deleted", fix="with no hunk, it goes as it is")
@@ -72,8 +86,7 @@ class Tree:
         target, source_name = self._opened(file.path), file.source if moves else file.path
         source = self._opened(source_name) if moves else target
         if file.action != CREATE and source.new is None and not (file.action == COPY and source.old is not None):
-            self.ctx.path(source_name, must_exist=True)
-            raise OpError("an earlier part of the patch removed it")
+            raise self._absence(source_name, source)
         if file.action in (RENAME, DELETE) and os.path.islink(os.path.join(self.ctx.cwd, source_name)):
             raise OpError("it is a symbolic link, and patch moves or deletes only regular files")
         if moves and target.new is not None:
@@ -86,6 +99,14 @@ class Tree:
         if target.old is None:
             self._claim(self.ctx.real(target.path))
         return target, source
+
+    def _absence(self, name: str, change: Change) -> OpError:
+        if change.old is not None:
+            return OpError("an earlier part of the patch removed it")
+        self.missing += 1
+        if self.missing <= MISSING_FILES_EXPLAINED:
+            self.ctx.path(name, must_exist=True)
+        return OpError(f"not found: {one_line(name, 200)}")
 
     def _claim(self, real: str) -> None:
         """A new file's name and its folders' names, which the disk cannot yet say are taken."""
@@ -111,31 +132,45 @@ class Tree:
             self.changes[real] = Change(path, data, data)
         return self.changes[real]
 
-    def _content(self, file: FilePatch, path: SafePath, data: bytes) -> bytes:
+    def _content(self, run: list[FilePatch], path: SafePath, data: bytes) -> bytes:
+        file = run[0]
         if file.binary:
             from presets.builtin.patch.binary import patched_bytes
 
-            if file.action != CREATE and not _is_blob(data, file.blob):
+            if file.action != CREATE and not is_blob(data, file.blob):
                 raise OpError("it is not the file that this binary diff was made from")
             return patched_bytes(data, file.binary)
         if not file.hunks or (not any(hunk.rows or hunk.fault for hunk in file.hunks) and file.action == CREATE):
             return data
-        placer = Placer(draft := self._draft(file, path, data))
+        draft, failed = self._draft(file, path, data), len(self.failures)
+        for part in run:
+            self._place(part, Placer(draft))
+        text = draft.text
+        for failure in self.failures[failed:]:
+            failure.texts = draft.doc, text
+        content = draft.doc.changed(text).new or b""
+        if not draft.verbatim and draft.doc.encoding == "utf-8" and not is_utf8(content) and is_utf8(data):
+            if not content.decode("utf-8", "ignore").isascii():
+                problem = "it is UTF-8 and the patch is not, which would leave it in two encodings"
+                raise OpError(problem, fix="send the patch as UTF-8")
+            self.remarks.append((file, file.hunks[0], NOT_UTF8))
+        self.drafts[path] = draft, content
+        return content
+
+    def _place(self, file: FilePatch, placer: Placer) -> None:
         for hunk in file.hunks:
             try:
                 if remark := placer.apply(hunk):
                     self.remarks.append((file, hunk, remark))
             except NotFound:
-                self.failures.append(Failure(file, hunk, None, draft))
+                self.failures.append(Failure(file, hunk, None))
             except OpError as refusal:
-                self.failures.append(Failure(file, hunk, refusal))
-        content = draft.doc.changed(draft.text).new or b""
-        self.drafts[path] = draft, content
-        return content
+                self.failures.append(Failure(file, hunk, refusal.with_traceback(None)))
 
     def _draft(self, file: FilePatch, path: SafePath, data: bytes) -> Draft:
         """Byte for byte if the hunks hold the file's own bytes; otherwise as text, to be encoded as the file is."""
-        verbatim = not data or _is_blob(data, file.blob)
+        plain = path not in self.drafts and _reads_the_same_as_text(file, data)
+        verbatim = not data or (not plain and is_blob(data, file.blob))
         decoded = decode(data)
         if verbatim or (decoded and decoded[1] in ("utf-8", "cp1252") and _holds_raw_bytes(file)):
             decoded = data.decode("utf-8", "surrogateescape"), "utf-8", b""
@@ -163,26 +198,34 @@ class Tree:
             change.mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
 
 
+def _runs(files: list[FilePatch]) -> list[tuple[str, list[FilePatch]]]:
+    """Plain edits of one file, gathered so that it is decoded and encoded once. Any other part keeps its place."""
+    runs = []
+    open_runs: dict[str, list[FilePatch]] = {}
+    for file in files:
+        name = os.path.normpath(file.path)
+        special = file.action != EDIT or file.source or file.mode or file.blob or file.binary or file.fault
+        if special or not file.hunks or _holds_raw_bytes(file):
+            open_runs.clear()
+            runs.append((name, [file]))
+        elif name in open_runs:
+            open_runs[name].append(file)
+        else:
+            runs.append((name, open_runs.setdefault(name, [file])))
+    return runs
+
+
+def _reads_the_same_as_text(file: FilePatch, data: bytes) -> bool:
+    """Whether nothing turns on the diff having been made from these very bytes, which spares hashing them."""
+    rows = "".join(row for hunk in file.hunks for row in hunk.rows)
+    if not (data.isascii() and rows.isascii() and data.endswith(b"\n")) or b"\r" in data or b"\0" in data:
+        return False
+    return "\r" not in rows and all(any(row[0] == REMOVED for row in hunk.rows) for hunk in file.hunks)
+
+
 def _holds_raw_bytes(file: FilePatch) -> bool:
     text = "".join(row for hunk in file.hunks for row in hunk.rows)
     try:
         return "\ufeff".encode() in text.encode()
     except UnicodeEncodeError:
         return True
-
-
-def _is_blob(data: bytes, blob: str) -> bool:
-    if len(blob) < LEAST_BLOB_CHARS:
-        return False
-    stored = b"blob %d\0%b" % (len(data), data)
-    return _sha1(stored).startswith(blob) or sha256(stored).startswith(blob)
-
-
-def _sha1(data: bytes) -> str:
-    """Without hashlib where that is possible: it takes a quarter of a start-up to load."""
-    try:
-        return str(__import__("_sha1").sha1(data).hexdigest())
-    except ImportError:
-        import hashlib
-
-        return hashlib.sha1(data, usedforsecurity=False).hexdigest()

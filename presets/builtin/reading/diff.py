@@ -23,7 +23,7 @@ def diff(ctx: Context, *, path1: SafePath, path2: SafePath) -> Reply:
         body = run_bounded(unified, old.lines, new.lines, ctx.show(path1), ctx.show(path2), seconds=seconds)
     except TooSlow:
         fix = "raise builtin-ops.diff.timeout, or use git diff --no-index"
-        raise OpError(f"the files differ, but comparing them took over {seconds}s", fix=fix) from None
+        raise OpError(f"the files differ, but comparing them timed out after {seconds}s", fix=fix) from None
     unseen = [f"{name} {was} against {now}" for (name, was), (_, now) in zip(_form(old), _form(new)) if was != now]
     if not body and not unseen:
         unseen = ["which lines end in LF and which in CRLF"]

@@ -23,20 +23,25 @@ class Memory:
     Each line is `PATH-HASH CONTENT-HASH SECONDS`, and the last line for a path counts.
     """
 
-    __slots__ = ("file", "lines", "seconds")
+    __slots__ = ("file", "earlier", "seconds", "latest", "shown")
 
     def __init__(self, path: str, seconds: int) -> None:
         self.seconds = seconds
         self.file = io.FileIO(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | O_NOFOLLOW | O_BINARY, 0o600), "r+")
-        self.lines = self.file.readall().decode(errors="replace")
-        if len(self.lines) > LARGEST_RECORD_BYTES:
+        self.earlier = self.file.readall().decode(errors="replace")
+        if len(self.earlier) > LARGEST_RECORD_BYTES:
             self.file.truncate(0)
+            self.earlier = self.earlier[-LARGEST_RECORD_BYTES:]
+        self.latest: dict[str, str] = {}
+        self.shown: list[tuple[str, str, str]] = []
 
     def elided(self, file: TextFile, again: str) -> str:
         """The line that stands for the file, or "" if it has to be shown."""
+        name = _quick_hash(os.fsencode(file.path))
+        lines = self.latest.get(name, self.earlier)
         try:
-            start = self.lines.rindex(_quick_hash(os.fsencode(file.path)))
-            _, content, when = self.lines[start : self.lines.index("\n", start)].split()
+            start = lines.rindex(name)
+            _, content, when = lines[start : lines.index("\n", start)].split()
             age = time.time() - float(when)
         except ValueError:
             return ""
@@ -46,22 +51,23 @@ class Memory:
         return f"[read elided {DASH} unchanged since it was shown {age:.0f}s ago ({facts}); {again}:full shows it]"
 
     def remember(self, file: TextFile, reply: Reply) -> None:
-        """Record the file as shown, and take that back if the output budget cuts it after all."""
-        if not file.data or (fit := reply.fit) is None:
-            return
-        identity = f"{_quick_hash(os.fsencode(file.path))} {_quick_hash(file.data)}"
+        """Only the file's own lines count, which can be fitted to a budget; a map of it or rtk's version cannot."""
+        if file.data and reply.fit:
+            name, content = _quick_hash(os.fsencode(file.path)), _quick_hash(file.data)
+            self._append(name, content, time.time())
+            self.shown.append((name, content, reply.text))
 
-        def fit_and_forget(room: int) -> str:
-            self._append(f"{identity} 0\n")
-            return fit(room)
+    def forget_what_was_cut(self, answer: str) -> None:
+        for name, content, text in self.shown:
+            # Searching for the whole of a long text costs several times as much.
+            if (start := answer.find(text[:100])) < 0 or not answer.startswith(text, start):
+                self._append(name, content, 0)
 
-        self._append(f"{identity} {time.time()}\n")
-        reply.fit = fit_and_forget
-
-    def _append(self, line: str) -> None:
+    def _append(self, name: str, content: str, when: float) -> None:
+        line = f"{name} {content} {when}\n"
         try:
             self.file.write(line.encode())
-            self.lines += line
+            self.latest[name] = line
         except OSError:
             pass
 
@@ -73,9 +79,11 @@ def memory_of(ctx: Context) -> Memory | None:
         return None
     name = f"v{FORMAT_VERSION}-{os.getppid()}-{_quick_hash(os.fsencode(ctx.cwd))}"
     try:
-        return Memory(os.path.join(folder, name), ctx.options["elide_window_seconds"])
+        memory = Memory(os.path.join(folder, name), ctx.options["elide_window_seconds"])
     except OSError:
         return None
+    ctx.when_cut(memory.forget_what_was_cut)
+    return memory
 
 
 def _quick_hash(data: bytes) -> str:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from _supertool import DASH, ELLIPSIS, MEGABYTE, OpError, Reply, byte_size, joined
+from _supertool import DASH, ELLIPSIS, MEGABYTE, OpError, Reply, byte_size, joined, op_string, plural
 from presets._shared.render import numbered, rows_within
 from presets.builtin.reading.listing import BUDGET, Listing, count_line, describe_binary
-from presets.builtin.reading.textfile import TextFile, Window, open_text
+from presets.builtin.reading.textfile import TextFile, open_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,8 @@ def tail(ctx: Context, *, path: SafePath, n: int) -> Reply:
         return describe_binary(file)
     again, max_bytes = f"read:{ctx.show(path)}", _max_bytes(ctx)
     if file.size > NUMBERED_TAIL_BYTES and (lines := file.ending_unnumbered(n, max_bytes)):
-        opening = f"({file.size} bytes {DASH} the last {n} lines, unnumbered: wc:{ctx.show(path)} counts them)"
+        count = op_string("wc", ctx.show(path))
+        opening = f"({file.size} bytes {DASH} the last {n} lines, unnumbered: {count} counts them)"
         return Reply("\n".join([opening, *lines]), focus=(path, 0, 0))
     window, characters = file.ending(n, max_bytes), ctx.options["char_window"]
     if window.cut_at or (window.total == 1 and len(window.lines[0]) > characters):
@@ -49,10 +50,7 @@ def _anchored(listing: Listing, wanted: int, anchor: int) -> Reply:
     """A listing that was to start at line `wanted`, and that under the output budget still shows line `anchor`."""
 
     def starting_at(first: int, cap: str) -> Listing:
-        whole = listing.window
-        window = Window(whole.lines[first - listing.first :], whole.total, whole.cut_at)
-        later = Listing(listing.file, window, listing.again, first, listing.last)
-        later.marked = listing.marked
+        later = listing.starting_at(first)
         if first > wanted:
             later.remarks.append(f"note: the {cap} left out lines before these: {listing.again}:{wanted}-{first - 1}")
         return later
@@ -84,7 +82,10 @@ def around_line(ctx: Context, *, path: SafePath, line: int, n: int) -> Reply:
     wanted, last = max(line - n, 1), line + n
     first, window = wanted, file.window(wanted, last - wanted + 1, max_bytes)
     if line > window.total:
-        raise OpError(f"line {line} is past the end: the file has {window.total} lines", fix=f"tail:{ctx.show(path)}")
+        raise OpError(
+            f"line {line} is past the end: the file has {plural(window.total, 'line')}",
+            fix=op_string("tail", ctx.show(path)),
+        )
     if first + len(window.lines) <= line:
         first, window = line, file.window(line, n + 1, max_bytes)
     listing = Listing(file, window, again, first, last)

@@ -21,7 +21,7 @@ WORD_SHAPES = bytes(32 if byte in b" \t\n\r\v\f" else 120 for byte in range(256)
 def wc(ctx: Context, *, path: SafePath) -> Reply:
     if (file := open_text(ctx, path)).binary:
         return describe_binary(file)
-    if which("rtk"):
+    if ctx.once("rtk", lambda: which("rtk")):
         from presets.builtin import rtk
 
         if made := rtk.delegate(ctx, ["wc", path], exact="SUPERTOOL_NO_RTK=1"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _supertool import OpError, is_number
+from _supertool import OpError, is_number, one_line, op_string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ def _split(fields: list[str], separator: str, subject: str) -> Table:
             keys["col"] = field[len("col=") :]
         elif (lines := line_range(field)) and "start" not in keys:
             keys["start"], keys["end"] = lines
+        elif "," in field and subject == "path" and all(map(line_range, field.split(","))):
+            keys["ranges"] = field.split(",")
         elif is_number(field.removeprefix("-")):
             numbers.insert(0, field)
         elif field:
@@ -49,5 +51,8 @@ def _split(fields: list[str], separator: str, subject: str) -> Table:
         fields.pop()
     if len(numbers) > 2:
         raise OpError(f"there is no use for a third number ({numbers[2]})")
+    if subject == "path" and fields and len(numbers) == 1 and numbers[0].startswith("-") and int(numbers[0]):
+        last = one_line(op_string("tail", separator.join(fields), numbers[0][1:]))
+        raise OpError(f"offset cannot be negative ({numbers[0]})", fix=f"for the last lines: {last}")
     named = {subject: separator.join(fields)} if fields else {}
     return {**named, **dict(zip(("offset", "limit"), numbers)), **keys}

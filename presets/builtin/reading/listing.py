@@ -67,26 +67,48 @@ class Listing:
     marked    a line to point at
     """
 
-    __slots__ = ("file", "window", "again", "first", "last", "column", "asked", "remarks", "hidden", "marked", "rows")
-
     def __init__(self, file: TextFile, window: Window, again: str, first: int, last: int = 0, column: int = 1) -> None:
-        self.file, self.window, self.again = file, window, again
+        # The file is not kept, or the answers of a long batch would hold all their files in memory.
+        self.opening, self.file_size = count_line(file, window.total), file.size
+        self.window, self.again = window, again
         self.first, self.last, self.column = first, last, column
         self.asked = ""
         self.remarks = [other_breaks_note(file, window.lines)]
         self.hidden: set[int] = set()
         self.marked = 0
-        self.rows = ""
+        self._text, self._rows_at = "", slice(0)
+
+    def starting_at(self, first: int) -> Listing:
+        """The same listing, less its lines before `first`."""
+        later = Listing.__new__(Listing)
+        vars(later).update(vars(self), first=first, remarks=list(self.remarks))
+        later.window = Window(self.window.lines[first - self.first :], self.window.total, self.window.cut_at)
+        return later
 
     def reply(self, path: SafePath | None = None) -> Reply:
-        self.rows = self._numbered(self.window.lines)
-        text = self._render(self.rows, len(self.window.lines), self.window.cut_at, "byte cap")
+        """To be called once: the lines are then kept in the text alone, as a call holds every reply until it ends."""
+        window, rows = self.window, self._numbered(self.window.lines)
+        self._text = self._render(rows, len(window.lines), window.cut_at, "byte cap")
+        start = self._text.find(f"\n{rows[:100]}") + 1
+        self._rows_at = slice(start, start + len(rows))
+        self.window = Window(window.lines[:1], window.total, window.cut_at)
         lines = (self.first, self.last) if self.asked else (0, 0)
-        return Reply(text, fit=self._fit, focus=(path, *lines) if path else None)
+        return Reply(self._text, fit=self._fit, focus=(path, *lines) if path else None)
+
+    @property
+    def rows(self) -> str:
+        """The numbered lines of the reply."""
+        return self._text[self._rows_at]
+
+    def as_part(self) -> str:
+        """One of several windows: its rows alone if they are all that was asked for, else what says why not."""
+        whole = self.first + len(self.window.lines) - 1 == self.last and not self.window.cut_at
+        text = self.reply().text
+        return self.rows if whole else text.partition("\n")[2]
 
     def _fit(self, room: int) -> str:
         # The frame is longest when it has to name a column.
-        room -= byte_size(self._render("", 1, self.file.size or 1, BUDGET)) + 3 * len(str(self.window.total))
+        room -= byte_size(self._render("", 1, self.file_size or 1, BUDGET)) + 3 * len(str(self.window.total))
         data = encode_output(self.rows[: max(room, 0)])
         if rows := data[: max(data.rfind(b"\n", 0, max(room, 0)), 0)].decode():
             examined = rows.count("\n") + 1
@@ -111,7 +133,7 @@ class Listing:
         wanted = min(self.last or total, total)
         if self.first > total:
             window = f"window: {self.asked}; the file has only {total} lines" if self.asked else ""
-            return joined(count_line(self.file, total), window, "" if total else "[empty file]")
+            return joined(self.opening, window, "" if total else "[empty file]")
         cause = cap if cut_at or reached < wanted else "end of file" if reached == total else "limit"
         returned = f"returned {self.first}-{reached}" if examined else "returned none"
         window = f"window: {self.asked}; {returned} ({cause})" if self.asked else ""
@@ -125,4 +147,4 @@ class Listing:
             closing = f"[end of file {DASH} lines 1-{self.first - 1} not shown]"
         else:
             closing = f"[complete file {DASH} no more lines]" if self.column == 1 else "[end of file]"
-        return joined(count_line(self.file, total), window, *self.remarks, rows, closing)
+        return joined(self.opening, window, *self.remarks, rows, closing)

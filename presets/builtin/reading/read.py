@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 
-from _supertool import UNLIMITED, OpError, Reply, SafePath, cache_home, joined, quoted, spare_cache_home, which
+from _supertool import UNLIMITED, OpError, Reply, SafePath, cache_homes, joined, quoted, which
 from presets.builtin.reading.elision import memory_of
+from presets.builtin.reading.forms import line_range
 from presets.builtin.reading.listing import Listing, describe_binary
 from presets.builtin.reading.textfile import TextFile, open_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _supertool import Context
+
+MOST_RANGES = 50
 
 
 class Span:
@@ -31,6 +34,7 @@ def read(
     limit: int | None,
     start: int | None,
     end: int | None,
+    ranges: list[str] | None,
     col: int,
     grep: str | None,
     full: bool,
@@ -40,6 +44,10 @@ def read(
     file = open_text(ctx, path)
     if file.binary:
         return describe_binary(file)
+    if ranges:
+        if span.asked or span.last or col > 1 or grep is not None:
+            raise OpError("several ranges take no other window or filter", fix="send one read for each")
+        return _several(ctx, file, path, again, ranges)
     if grep is not None:
         return _filtered(ctx, file, path, again, span, grep)
     if span.asked or span.last or col > 1:
@@ -56,7 +64,7 @@ def read(
 
 
 def out(ctx: Context, *, id: str, start: int | None, end: int | None, col: int, grep: str | None) -> Reply:
-    homes = (cache_home(), spare_cache_home()) if id.isalnum() else ()
+    homes = cache_homes() if id.isalnum() else ()
     path = next((path for home in homes if os.path.isfile(path := os.path.join(home, "out", id))), None)
     if path is None:
         raise OpError(f"no stored output {quoted(id)}; it may have been swept", fix="run the op that printed it again")
@@ -87,6 +95,19 @@ def _listing(ctx: Context, file: TextFile, again: str, span: Span, column: int) 
     listing = Listing(file, window, again, span.first, span.last, column)
     listing.asked = span.asked + (f", from byte {column} of the first" if span.asked and column > 1 else "")
     return listing
+
+
+def _several(ctx: Context, file: TextFile, path: SafePath, again: str, ranges: list[str]) -> Reply:
+    if len(ranges) > MOST_RANGES:
+        raise OpError(f"there are {len(ranges)} ranges; the limit is {MOST_RANGES}", fix=f"{again}:full")
+    listings = []
+    for text in ranges:
+        if (lines := line_range(text)) is None or not lines[0]:
+            raise OpError(f"{quoted(text)} is no range of lines", fix=f"{again}:1-12,30-40")
+        listings.append(_listing(ctx, file, again, _span(again, None, None, *lines), 1))
+    first = listings[0]
+    parts = "\n--\n".join(listing.as_part() for listing in listings)
+    return Reply(joined(first.opening, *first.remarks, parts), focus=(path, first.first, first.last))
 
 
 def _filtered(ctx: Context, file: TextFile, path: SafePath | None, again: str, span: Span, pattern: str) -> Reply:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from _supertool import MEGABYTE, OpError, decode, decode_unmarked, open_regular, sniff
+from _supertool import MEGABYTE, OpError, decode, decode_unmarked, op_string, open_regular, sniff
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -144,7 +144,8 @@ class TextFile:
 def open_text(ctx: Context, path: SafePath) -> TextFile:
     if os.path.isdir(path):
         shown = ctx.show(path)
-        raise OpError(f"{shown} is a directory", fix=f"ls:{shown}, tree:{shown} or map:{shown} shows what is in it")
+        ls, tree, outline = (op_string(name, shown) for name in ("ls", "tree", "map"))
+        raise OpError(f"{shown} is a folder", fix=f"{ls}, {tree} or {outline} shows what is in it")
     return TextFile(path)
 
 

@@ -17,15 +17,17 @@ if TYPE_CHECKING:
 FURTHER_LINES_NAMED = 8
 
 
-def around(ctx: Context, *, pattern: str, path: SafePath, n: int, line: int | None, no_exclude: bool) -> Reply:
+def around(
+    ctx: Context, *, pattern: str, path: SafePath, glob: str, n: int, line: int | None, no_exclude: bool
+) -> Reply:
     if line is not None:
         reply = ctx.call("around_line", {"path": path, "line": line, "n": n})
         return Reply(joined(f"note: answered as around_line:{ctx.show(path)}:{line}:{n}", reply.text), reply.status)
-    query = Query(ctx, pattern, path, no_exclude)
+    query = Query(ctx, pattern, path, glob, no_exclude)
     width, ceiling = query.settings["max_line_chars"], query.settings["count_ceiling"]
     found = query.run(Limits(per_file=1 + FURTHER_LINES_NAMED, ceiling=ceiling, width=width))
     if not found.files:
-        return query.reply(found, f"(0 matches, scanned {found.scanned} files)", fields=(n,))
+        return query.reply(found, f"(0 matches, scanned {found.scanned} files)")
 
     files = found.files[: query.settings["max_results"]]
     definitions = Definitions(ctx, files)
@@ -38,7 +40,7 @@ def around(ctx: Context, *, pattern: str, path: SafePath, n: int, line: int | No
     if others or (uncounted and not query.is_file):
         number = "perhaps more files" if uncounted else plural(others, "more file")
         sections.append(f"note: {number} matching; {query.again('count', op='grep')} lists them")
-    return query.reply(found, joined(*sections), fields=(n,))
+    return query.reply(found, joined(*sections))
 
 
 def _heading(file: FileHits, definitions: Definitions, uncounted: bool) -> str:

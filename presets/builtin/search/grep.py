@@ -30,6 +30,7 @@ def grep(
     *,
     pattern: str,
     path: SafePath,
+    glob: str,
     limit: int | str | None,
     context: int,
     count: bool,
@@ -37,7 +38,7 @@ def grep(
     no_exclude: bool,
 ) -> Reply:
     limit = _usable_limit(ctx, limit)
-    query = Query(ctx, pattern, path, no_exclude)
+    query = Query(ctx, pattern, path, glob, no_exclude)
     if count:
         return _counts(query)
     through_rtk = isinstance(limit, int) and not context and _suits_rtk(query)
@@ -45,10 +46,10 @@ def grep(
 
 
 def grep_around(
-    ctx: Context, *, pattern: str, path: SafePath, n: int, limit: int | str | None, no_exclude: bool
+    ctx: Context, *, pattern: str, path: SafePath, glob: str, n: int, limit: int | str | None, no_exclude: bool
 ) -> Reply:
     limit = _usable_limit(ctx, limit)
-    return _Listing(Query(ctx, pattern, path, no_exclude), limit, n, through_rtk=False).reply(extras=False)
+    return _Listing(Query(ctx, pattern, path, glob, no_exclude), limit, n, through_rtk=False).reply(extras=False)
 
 
 def _usable_limit(ctx: Context, limit: int | str | None) -> int | str:
@@ -70,7 +71,7 @@ def _counts(query: Query) -> Reply:
     total = f"{found.total} total matches across {len(found.files)} files"
     scope = "" if found.total else f" (scanned {found.scanned} files)"
     rows = [f"{file.shown}: {file.count} matches" for file in found.files]
-    return query.reply(found, joined(total + scope, *rows), fields=("count",))
+    return query.reply(found, joined(total + scope, *rows))
 
 
 class _Listing:
@@ -96,9 +97,7 @@ class _Listing:
         rows = self._with_context() if self.context else [row for file in self.files for row in self._plain(file)]
         cut = long_line_note(*self.cut_line, self.limits.width) if self.cut_line else ""
         body = joined(self._count_line(), self.by_rtk or joined(*rows, cut), self._rest_note(), *self.definitions.notes)
-        return self.query.reply(
-            self.found, body, fields=self._fields(self.limit), after=self._extras() if extras else ""
-        )
+        return self.query.reply(self.found, body, after=self._extras() if extras else "")
 
     def _ask_rtk(self) -> str:
         """rtk is given only files in which our own walk and search found a match."""

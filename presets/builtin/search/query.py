@@ -13,6 +13,8 @@ from presets._shared.wildcard import NameSet
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from _supertool import Context, SafePath
     from presets._shared.search.engine import Found
 
@@ -23,9 +25,10 @@ _MOST_BYTES_SEARCHED_TWICE = 32 << 20
 
 
 class Query:
-    def __init__(self, ctx: Context, typed: str, path: SafePath, no_exclude: bool) -> None:
+    def __init__(self, ctx: Context, typed: str, path: SafePath, glob: str, no_exclude: bool) -> None:
         self.ctx, self.typed, self.path, self._no_exclude = ctx, typed, path, no_exclude
-        if self.was_rejoined and path == ctx.cwd:
+        self._where = f"{ctx.show(path)}/{glob}".removeprefix("./") if glob else ctx.show(path)
+        if self.was_rejoined and path == ctx.cwd and not glob:
             self._refuse_if_a_piece_is_a_path()
         self.pattern = parse_pattern(typed)
         self.settings = ctx.options_of("grep")
@@ -34,8 +37,16 @@ class Query:
         globs = [entry for entry in self.settings["extensions"] if isinstance(entry, str)]
         self._extensions = NameSet("*" + entry if entry.startswith(".") else entry for entry in globs)
         self._other_extensions = 0
-        wanted = self._has_listed_extension if globs else None
-        self.tree = walk(ctx, path, no_exclude=no_exclude, also=inherited, wanted=wanted)
+        wanted: Callable[[str], bool] | None = self._has_listed_extension if globs else None
+        enter = None
+        if glob:
+            from presets.builtin.search.path_glob import walk_filters
+
+            wanted, enter = walk_filters(glob)
+        self.tree = walk(ctx, path, no_exclude=no_exclude, also=inherited, wanted=wanted, enter=enter)
+        if glob and not (self.tree.unsorted or self.tree.excluded_files()):
+            hint = "the last field is PATH; if it is part of the pattern, add :. after it"
+            raise OpError(f"no file matches {one_line(self._where)}", fix=joined(hint, self.tree.note()))
 
     @property
     def was_rejoined(self) -> bool:
@@ -51,11 +62,11 @@ class Query:
         tail += ["no-exclude"] if self._no_exclude else []
         pattern = self.typed if len(self.typed) <= _LONGEST_REPEATED_PATTERN else "PATTERN"
         needs_triple = self.ctx.separator == ":::" or (":" in pattern and not (self.was_rejoined and op == "grep"))
-        return one_line((":::" if needs_triple else ":").join([op, pattern, self.ctx.show(self.path), *tail]))
+        return one_line((":::" if needs_triple else ":").join([op, pattern, self._where, *tail]))
 
-    def reply(self, found: Found, body: str, *, fields: tuple[object, ...] = (), after: str = "") -> Reply:
+    def reply(self, found: Found, body: str, *, after: str = "") -> Reply:
         """The body between the notes on the pattern and those on what was not searched."""
-        split = f"note: searched for {quoted(self.typed, 200)} in {self.ctx.show(self.path)}" * self.was_rejoined
+        split = f"note: searched for {quoted(self.typed, 200)} in {self._where}" * self.was_rejoined
         filtered = plural(self._other_extensions, "file")
         extensions = f"note: left out {filtered} (grep.extensions); SUPERTOOL_GREP_EXTENSIONS='*' includes them"
         text = joined(
@@ -65,7 +76,7 @@ class Query:
             body,
             self._other_case_note(found),
             *found.notes(),
-            self.tree.note(self.again(*fields, "no-exclude")),
+            self.tree.note(),
             extensions if self._other_extensions else "",
             after,
         )

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 
-from _supertool import OpError, is_drive, is_number, join_drive, quoted
+from _supertool import OpError, PathError, is_drive, is_number, join_drive, one_line, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _supertool import Table
 
 _GREP_FLAGS = ("count", "no-auto-read", "no-exclude")
+_OUTPUT_ID_CHARS = 6
 _GLOB_FLAGS = ("all", "no-auto-read", "no-exclude")
 
 
 def split_grep(fields: list[str], separator: str) -> Table:
+    _refuse_stored_output(":".join(fields))
     flags, numbers = _take_from_end(fields, _GREP_FLAGS)
     if len(numbers) > 2:
         raise OpError(f"grep takes two numbers, LIMIT and CONTEXT, and has no use for {quoted(numbers[2])}")
@@ -51,6 +53,18 @@ def split_glob(fields: list[str], separator: str) -> Table:
     return {**dict(zip(("pattern",), fields)), **flags}
 
 
+def _refuse_stored_output(text: str) -> None:
+    pattern, _, tail = text.rpartition(":out:")
+    name, *rest = tail.split(":")
+    if not pattern or len(name) != _OUTPUT_ID_CHARS or name.strip("0123456789abcdef"):
+        return
+    # An ID of digits alone could be the LIMIT of a search in the folder `out`.
+    is_path = os.path.lexists("out" if name.isdigit() else name)
+    if not is_path and all(field in (*_GREP_FLAGS, "all") or is_number(field) for field in rest):
+        fix = f"to search it: {one_line(f'out:{name}:grep={pattern}')}"
+        raise PathError(f"out:{name} is a stored answer, not a path", fix=fix)
+
+
 def _take_from_end(fields: list[str], flag_words: tuple[str, ...]) -> tuple[Table, list[str]]:
     """Removes the flags and numbers that end the fields. The pattern stays, and so does a path named like one."""
     flags: Table = {}
@@ -73,9 +87,25 @@ def _pattern_and_path(fields: list[str], separator: str) -> Table:
     *pieces, path = fields
     while separator == ":" and len(pieces) > 1 and is_drive(pieces[-1], path):
         path = f"{pieces.pop()}:{path}"
-    if "," in path and not os.path.exists(os.path.expanduser(path)):
+    # As a glob it would search only the dotfiles, and find nothing.
+    if separator == ":" and path.startswith(".*") and "/" not in path and not os.path.lexists(path):
         raise OpError(
-            f"PATH is one file or directory, not a comma list: {quoted(path)}",
-            fix="send one op for each path in the same call, or name a directory that holds them all",
+            f"the last field, {quoted(path)}, may be the end of the pattern or a glob",
+            fix=f"if it is part of the pattern, add :. after it; as a glob, write {quoted('**/' + path)}",
         )
-    return {"pattern": separator.join(pieces), "path": path or "."}
+    return {"pattern": separator.join(pieces), **split_place(path)}
+
+
+def split_place(path: str) -> Table:
+    """A path that does not exist and holds a `*` is a folder and a glob below it; a bare name is at any depth."""
+    if not ("*" in path or "," in path) or os.path.exists(os.path.expanduser(path)):
+        return {"path": path or "."}
+    if "*" not in path:
+        raise OpError(
+            f"PATH is one file, folder or glob, not a comma list: {quoted(path)}",
+            fix="send one op for each path in the same call, or name a folder that holds them all",
+        )
+    from presets._shared.globs import split_at_wildcard
+
+    folder, glob = split_at_wildcard(path := path.replace(os.sep, "/"))
+    return {"path": folder, "glob": glob if "/" in path else f"**/{glob}"}

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from _supertool import Context, OpError, Request, argument_values, fill, plain_arguments
+from _supertool import Context, OpError, Request, fill
+from presets.builtin.services.arguments import argument_values, plain_arguments
 
 
 def alias_requests(ctx: Context, request: Request) -> list[Request]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from _supertool import DASH, MEGABYTE, Call, one_line, read_bytes, repository_top, run, which
+from _supertool import MEGABYTE, Call, one_line, read_bytes, repository_top, run, which
 
 
 def branch_line(call: Call) -> str:
@@ -19,5 +19,5 @@ def branch_line(call: Call) -> str:
     if head.startswith(b"ref: refs/heads/") and not head.endswith(b"/.invalid"):
         return f"[branch: {one_line(os.fsdecode(head[len(b'ref: refs/heads/') :]))}]"
     ran = run(["git", "symbolic-ref", "--quiet", "--short", "HEAD"], timeout=call.setting("", "GIT_TIMEOUT", 5.0))
-    name = {0: one_line(ran.out.strip()), 1: "detached HEAD", None: f"UNKNOWN {DASH} {ran.why}"}
+    name = {0: one_line(ran.out.strip()), 1: "detached HEAD", None: f"UNKNOWN ({ran.why})"}
     return f"[branch: {name.get(ran.code, name[None])}]"

@@ -7,6 +7,7 @@ import stat
 import time
 
 from _supertool import (
+    HOME,
     MEGABYTE,
     O_NOFOLLOW,
     O_NONBLOCK,
@@ -17,6 +18,7 @@ from _supertool import (
     cache_home,
     encode_output,
     one_line,
+    own_folder,
     temp_folder,
     user_id,
     write_all,
@@ -29,12 +31,14 @@ if TYPE_CHECKING:
 
 LOG_NAME = "supertool-calls.log"
 LOG_ROTATE_BYTES = 4 * MEGABYTE
+SWEEP_SECONDS = 3600
 
 
 def do_chores(call: Call, requests: list[Request], size: int) -> None:
     chores: list[Callable[[], None]] = [
         lambda: _notify(call),
         lambda: _log_call(call, requests, size),
+        _mark_bundle_used,
         lambda: _sweep_if_due(call),
     ]
     for chore in chores:
@@ -76,15 +80,22 @@ def _log_call(call: Call, requests: list[Request], size: int) -> None:
         os.replace(path, path + ".1")
 
 
+def _mark_bundle_used() -> None:
+    """The sweep goes by the date of an unpacked bundle's folder."""
+    if os.path.dirname(HOME).endswith(os.path.join(os.sep, "supertool", "bundles")):
+        os.utime(HOME)
+
+
 def _sweep_if_due(call: Call) -> None:
     settings = call.registry.section("gc")
     if os.environ.get("SUPERTOOL_GC_DISABLE") == "1" or as_setting(settings.get("enabled"), True) is False:
         return
     stamp = os.path.join(cache_home(), ".gc-stamp")
-    interval = as_setting(settings.get("interval_seconds"), 3600, least=0)
-    if os.path.exists(stamp) and 0 <= time.time() - os.path.getmtime(stamp) < (3600 if interval is None else interval):
+    chosen = as_setting(settings.get("interval_seconds"), SWEEP_SECONDS, least=0)
+    interval = SWEEP_SECONDS if chosen is None else chosen
+    if os.path.exists(stamp) and 0 <= time.time() - os.path.getmtime(stamp) < interval:
         return
-    if os.path.isdir(cache_home()):
+    if os.path.isdir(cache_home()) and own_folder(cache_home()):
         write_private(stamp, b"")
         os.utime(stamp)
         call.service("sweep")(call.registry)

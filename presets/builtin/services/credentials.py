@@ -1,4 +1,4 @@
-"""Moving the boundary with `cwd:` must not be a way into the credential folders of the home directory."""
+"""Moving the boundary with `cwd:` must not be a way into the credential folders under HOME."""
 
 from __future__ import annotations
 

@@ -14,10 +14,15 @@ LEAST_SHARE = 120
 
 def fit_sections(call: Call, sections: Sequence[Section], room: int) -> str:
     """The sections within `room` bytes. Headers and errors are the last to give way."""
-    sizes = [byte_size(section.reply.text) for section in sections]
+    lengths = [len(section.reply.text) for section in sections]
     floors = [LEAST_SHARE if section.reply.ok else ERROR_ALLOWANCE for section in sections]
     headers = assemble(call, [Section(section.header, Reply("")) for section in sections])
-    for_texts = room - byte_size(headers) - sum(map(bool, sizes))
+    for_texts = room - byte_size(headers) - sum(map(bool, lengths))
+    # A text with more characters than its share is cut whatever its bytes come to, and counting those is slow.
+    sizes = [
+        length if length > share else byte_size(section.reply.text)
+        for section, length, share in zip(sections, lengths, fair_shares(lengths, floors, for_texts))
+    ]
     shares = fair_shares(sizes, floors, for_texts)
     if sum(shares) <= for_texts:
         texts = [
@@ -40,6 +45,9 @@ def fair_shares(sizes: Sequence[int], floors: Sequence[int], room: int) -> list[
         return [low if level < low else size if level > size else level for low, size in zip(least, sizes)]
 
     low, high = 0, max(room, 0)
+    # Where every answer is long the level is an even split, which spares the search.
+    if sum(at(even := high // max(len(sizes), 1))) <= room < sum(at(even + 1)):
+        return at(even)
     while low < high:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if sum(at(middle)) <= room else (low, middle - 1)
@@ -51,7 +59,7 @@ def _fitted(call: Call, reply: Reply, share: int) -> str:
         if reply.fit and byte_size(text := reply.fit(share)) <= share:
             return text
     except Exception as fault:
-        call.note(describe_fault(call, fault))
+        call.note(describe_fault(fault, call.show))
     return cut_to(reply.text, share)
 
 

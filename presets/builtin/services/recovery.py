@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 
-from _supertool import Call, Context, Journal, Locks, OpError, is_within, joined, lock_name, own_folder
+from _supertool import Call, Context, Journal, OpError, is_within, joined, own_folder
+from presets._shared.render import capped
+from presets.builtin.services.landing import restore
+from presets.builtin.services.locks import Locks, lock_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +52,7 @@ def _recover_journal(call: Call, locks: Locks, journal: Journal) -> None:
     remarks, stuck = [], False
     for path in reversed(journal.files):
         try:
-            said = journal.restore(path)
+            said = restore(journal, path)
         except OSError as fault:
             said, stuck = f"NOT put back ({fault.strerror}); the next call tries again from {journal.path}", True
         remarks.append(said and f"  {call.show(path)}: {said}")
@@ -57,9 +60,6 @@ def _recover_journal(call: Call, locks: Locks, journal: Journal) -> None:
     if not stuck:
         os.unlink(journal.path)
     if journal.files:
-        names = ", ".join(call.show(path) for path in list(journal.files)[:5])
-        more = f" and {len(journal.files) - 5} more" if len(journal.files) > 5 else ""
+        names = capped([call.show(path) for path in journal.files], 5)
         ops = ", ".join(dict.fromkeys(journal.ops))
-        call.note(
-            joined(f"[recovered] an interrupted {ops} was put back, so it did not happen: {names}{more}", *remarks)
-        )
+        call.note(joined(f"[recovered] an interrupted {ops} was put back, so it did not happen: {names}", *remarks))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _supertool import Call, OpError, Request, one_line
+from _supertool import Call, Op, OpError, Request, one_line
 
 
 def check_repo_target(call: Call, target: str, requests: list[Request]) -> None:
@@ -11,11 +11,22 @@ def check_repo_target(call: Call, target: str, requests: list[Request]) -> None:
     if len(segments) < 2 or not sound or not all(each.isalnum() or each in "._-/" for each in target):
         raise OpError(f"repo:{one_line(target, 200)} is not OWNER/NAME; nothing was run")
     ops = [op for name in _names(call, requests) if (op := call.registry.ops.get(name))]
-    if deaf := next((op.name for op in ops if op.entry.get("repo_target") is not True), None):
-        raise OpError(f"{deaf} takes no repo: target; nothing was run", fix=f"run {deaf} in a call of its own")
-    if {"preset github", "preset gitlab"} <= {op.layers[0][0] for op in ops}:
+    if deaf := next((op for op in ops if op.entry.get("repo_target") is not True), None):
+        key = payload_key(deaf)
+        fix = (
+            f'drop repo: and put {key} = "{target}" in its payload' if key else f"run {deaf.name} in a call of its own"
+        )
+        raise OpError(f"{deaf.name} takes no repo: target; nothing was run", fix=fix)
+    if {"preset github", "preset gitlab"} <= {op.source for op in ops}:
         problem = "repo: names one project, and this call asks both GitHub and GitLab; nothing was run"
         raise OpError(problem, fix="make one call for each")
+
+
+def payload_key(op: Op) -> str:
+    """The key that names the project, for an op that takes it in its payload; else empty."""
+    if op.entry.get("repo_target") != "payload":
+        return ""
+    return "project" if any(param["name"] == "project" for param in op.params) else "repo"
 
 
 def _names(call: Call, requests: list[Request]) -> list[str]:
@@ -23,6 +34,5 @@ def _names(call: Call, requests: list[Request]) -> list[str]:
     names = []
     for request in requests:
         op = call.registry.ops.get(request.name)
-        members = op.entry.get("ops") if op and op.kind == "alias" else None
-        names += [str(word).partition(":")[0] for word in members] if isinstance(members, list) else [request.name]
+        names += [word.partition(":")[0] for word in op.members] if op and op.members else [request.name]
     return names

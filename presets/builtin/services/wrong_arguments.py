@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from _supertool import Call, Op, OpError, PathError, Request, is_within, joined, one_line, quoted
+from _supertool import Call, Op, OpError, PathError, Request, is_within, joined, one_line, op_string, quoted
+from presets.builtin.meta.catalogue import key_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +32,9 @@ def explain_arguments(op: Op, request: Request, keys: Table, refusal: OpError) -
     form = f"form: {op.syntax}" + (f"  e.g. {example}" if example and example != op.syntax else "")
     colons_suspected = rejoined or len(request.fields) > max(len(keys), 1)
     if not remedy and colons_suspected and any(param["type"] == "str" for param in op.params):
-        remedy = f"text with colons goes in a payload: {op.name}:@- with keys {_key_names(op)}"
+        remedy = f"text with colons goes in a payload: {op.name}:@- with keys {key_names(op)}"
+    if len(request.fields) < len(op.params):
+        remedy = remedy or str(op.entry.get("if_incomplete", ""))
     return OpError(refusal.problem, fix=joined(refusal.fix, split, form, remedy))
 
 
@@ -46,7 +49,7 @@ def _colon_in_name(op: Op, request: Request) -> str:
         return ""
     for count in range(2, min(len(request.fields), MOST_COLONS_IN_A_NAME + 1) + 1):
         if _is_here(name := ":".join(request.fields[:count])):
-            word = ":::".join([op.name, name, *request.fields[count:]])
+            word = op_string(op.name, name, *request.fields[count:])
             return f"a name that holds a colon needs the triple form: {one_line(word, 400)}"
     return ""
 
@@ -65,12 +68,8 @@ def _is_here(text: object) -> bool:
     return os.path.lexists(text) and is_within(os.path.realpath(text), os.getcwd())
 
 
-def _key_names(op: Op) -> str:
-    return ", ".join(param["name"] + ("?" if "default" in param else "") for param in op.params)
-
-
 def _keys_of(op: Op) -> str:
-    return f"keys of {op.name}: {_key_names(op) or 'none'}"
+    return f"keys of {op.name}: {key_names(op) or 'none'}"
 
 
 def check_stdin_use(call: Call, requests: list[Request]) -> None:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Callable, NamedTuple
 
+from presets._shared.digest.formats.cargo import DOCTEST_MARK
 from presets._shared.toolchain import NODE_TEST_FILE, PYTHON_TEST_FILE, Tool
 from presets.builtin.testing.targets import Target, is_inert
 
@@ -31,8 +32,12 @@ class Job(NamedTuple):
         """The targets' names; none if one of them wants every test."""
         return _unique(t.name for t in self.targets) if all(t.name for t in self.targets) else []
 
+    @property
+    def exact(self) -> bool:
+        return len(self.targets) == 1 and self.targets[0].exact
+
     def name_option(self, option: str) -> list[str]:
-        return [f"{option}={'|'.join(map(_literal, self.names))}"] if self.names else []
+        return [f"{option}={'|'.join(map(_literal, self.names))}{'$' * self.exact}"] if self.names else []
 
 
 def commands(job: Job) -> list[list[str]]:
@@ -67,7 +72,8 @@ def _unittest(job: Job) -> list[list[str]]:
             if file.startswith(os.path.join(path, "")) and PYTHON_TEST_FILE.match(name := os.path.basename(file)):
                 top = _import_root(file)
                 searches.append((max(top, path, key=len), top, "test*.py" if name.startswith("test") else "*_test.py"))
-    filters = [f"-k={name.replace('::', '.')}" for name in job.names]
+    names = (name.replace("::", ".").partition(" ")[0] for name in job.names)  # a subtest's values follow its name
+    filters = [f"-k={'*.' * job.exact}{name}" for name in names]
     return [
         [*job.tool.argv, "discover", "-s", start, "-t", top, f"--pattern={pattern}", *filters]
         for start, top, pattern in dict.fromkeys(searches)
@@ -112,31 +118,43 @@ def _go(job: Job) -> list[list[str]]:
         is_file = os.path.isfile(os.path.join(job.tool.folder, path))
         packages.append(f"./{os.path.dirname(path)}" if is_file else f"./{path}/...".replace("././", "./"))
     names = job.names if len(job.names) == 1 else _unique(name.partition("/")[0] for name in job.names)
-    selection = [f"-run={'|'.join(map(_literal, names))}"] if names else []
+    selection = [f"-run={'|'.join(map(_literal, names))}{'$' * job.exact}"] if names else []
     # Go's own deadline comes first, because it says which test hung and where.
     return [[job.tool.argv[0], "test", "-v", f"-timeout={job.timeout * 0.8:g}s", *selection, *_unique(packages)]]
 
 
 def _cargo(job: Job) -> list[list[str]]:
     argv, filters = [*job.tool.argv, "--no-fail-fast"], job.names
-    if len(job.targets) == 1 and (path := job.targets[0].path):
-        crate = path
-        while not os.path.isfile(os.path.join(crate, "Cargo.toml")) and len(crate) > len(job.tool.folder):
-            crate = os.path.dirname(crate)
+    if len(filters) == 1 and filters[0].endswith(DOCTEST_MARK):
+        file, _, item = filters[0].removesuffix(DOCTEST_MARK).rpartition(" - ")
+        argv, filters = [*argv, "--doc"], [item or file]
+    elif len(job.targets) == 1 and (path := job.targets[0].path):
+        crate, top, parts, module = place_in_crate(path, job.tool.folder)
         if crate != path or crate != job.tool.folder:
             argv = [word for word in argv if word != "--workspace"]
             argv.append(f"--manifest-path={os.path.join(crate, 'Cargo.toml')}")
-        top, *parts = os.path.relpath(path, crate).removesuffix(".rs").split(os.sep)
-        if top == "tests":
+        if top == "tests" and (parts or not filters):  # `tests::tax` is also how cargo names a unit test
             argv.append(f"--test={parts[0] if parts else '*'}")
-        elif module := "::".join(part for part in parts if part not in ("lib", "main", "mod")):
-            filters = filters or [module]
+        elif module and job.exact and not filters:  # a doctest's name starts with its file
+            filters = [f"{module}::", "/".join([top, *parts]) + ".rs"]
+        elif module:
+            filters = [f"{module}::{filters[0]}"] if job.exact else filters or [module]
     return [[*argv, "--", *filter(is_inert, filters)]]
+
+
+def place_in_crate(path: str, root: str) -> tuple[str, str, list[str], str]:
+    """The crate's folder, the first and the other names on the way from there, and the module that they spell."""
+    crate = path
+    while not os.path.isfile(os.path.join(crate, "Cargo.toml")) and len(crate) > len(root):
+        crate = os.path.dirname(crate)
+    top, *parts = os.path.relpath(path, crate).removesuffix(".rs").split(os.sep)
+    return crate, top, parts, "::".join(part for part in parts if part not in ("lib", "main", "mod"))
 
 
 def _phpunit(job: Job) -> list[list[str]]:
     program, *suite = job.tool.argv
-    selection = [f"--filter=~{'|'.join(map(_literal, job.names))}~"] if job.names else []
+    end = r"\b" * job.exact
+    selection = [f"--filter=~{'|'.join(map(_literal, job.names))}{end}~"] if job.names else []
     options = ["--colors=never", "--do-not-cache-result", *selection]
     return [[program, *options, path] for path in job.paths or suite] or [[program, *options]]
 

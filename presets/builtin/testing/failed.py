@@ -52,7 +52,7 @@ def remember_failures(ctx: Context, runs: Sequence[Run], *, narrowed: bool) -> N
         if targets and run.tool in failed:
             targets = failed[run.tool] and list(dict.fromkeys(failed[run.tool] + targets))
         failed[run.tool] = targets if len(targets) <= MAX_RERUN_TARGETS else []
-    record = [[tool.folder, tool.language, tool.name, targets] for tool, targets in failed.items()]
+    record = [[tool.folder, tool.language, tool.name, [t[:2] for t in targets]] for tool, targets in failed.items()]
     remember(ctx, record, "failed", ctx.cwd)
 
 

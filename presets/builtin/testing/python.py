@@ -19,8 +19,14 @@ def python_environment(tool: Tool, files: Iterable[str], first: Iterable[str] = 
     if any(_stale_bytecode(files)):
         env["PYTHONPYCACHEPREFIX"] = os.devnull
     if paths := [*first, *(_source_folder(tool.folder) if tool.language else [])]:
-        env["PYTHONPATH"] = os.pathsep.join(filter(None, [*paths, os.environ.get("PYTHONPATH")]))
+        env["PYTHONPATH"] = python_path(paths, tool.folder)
     return env
+
+
+def python_path(first: Iterable[str], cwd: str) -> str:
+    """These folders ahead of the user's own. One that holds the separator goes as a relative path."""
+    entries = [os.path.relpath(folder, cwd) if os.pathsep in folder else folder for folder in first]
+    return os.pathsep.join(filter(None, [*entries, os.environ.get("PYTHONPATH")]))
 
 
 def _source_folder(folder: str) -> list[str]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from _supertool import Context, Ran, plural
+from _supertool import Context, Ran, one_line, plural
 from presets._shared.digest.analysis import Analysis, analyse
 from presets._shared.digest.causes import Cause, group
 from presets._shared.digest.log import Log
@@ -18,6 +19,12 @@ from presets.builtin.testing.spool import Spool
 DEFAULT_SECONDS = 300.0
 NO_TESTS_STATUS = 5  # of pytest, and of unittest from Python 3.12
 ENVIRONMENT = {"NO_COLOR": "1", "FORCE_COLOR": None, "CARGO_TERM_COLOR": "never", "RUST_BACKTRACE": "1"}
+
+# What runners say when they find no test, the most telling first.
+_WHY_NONE = (
+    r"^ERROR: (?:file or directory )?not found|^No tests? (?:files )?found|\bdeselected\b|\b[1-9]\d* filtered out",
+    r"no tests to run|\[no test files\]|^No tests executed|^collected 0 items|^Ran 0 tests|^running 0 tests|^# tests 0",
+)
 
 
 class Run(NamedTuple):
@@ -33,6 +40,14 @@ class Run(NamedTuple):
         findings = self.analysis.findings
         counted = findings.passed or findings.failed or findings.uncounted
         return findings.finished and not (counted or findings.stopped or self.ran.problem or self.left_out)
+
+    @property
+    def why_nothing(self) -> str:
+        """The runner's own line on finding no test, with the pattern that it looked for if it says."""
+        lines = [line.strip() for line in self.analysis.tail] if self.found_nothing else []
+        said = next((line for words in _WHY_NONE for line in lines if re.search(words, line)), "")
+        patterns = [line for line in lines if said and line.startswith(("include:", "testMatch:"))]
+        return one_line("; ".join([said.strip("= "), *patterns[:1]]).expandtabs(1), 300)
 
     @property
     def trouble(self) -> str:

@@ -1,7 +1,8 @@
 """The undo store: committed journals, kept per project and call. `history` is the service that fills it.
 
 The store is one flat folder. A record's name, `1_PROJECT_CALL_PART_BYTES_LANDED`, starts with the format's version and
-holds all that ordering and pruning need, so a write pays for one listing and no stat.
+holds all that ordering and pruning need, so a call pays for one listing. What an undo itself wrote is kept in the same
+way for `redo`, with UNDONE after PROJECT, and each undo as a call of its own.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import time
 from _supertool import MEGABYTE, Context, Journal, is_number, read_bytes, remove_quietly, sha256, write_private
 
 STORE_VERSION = "1"
+UNDONE = "-undone"
 CALLS_PER_PROJECT = 100
 CALLS_IN_ALL = 1000
 BYTES_IN_ALL = 256 * MEGABYTE
@@ -26,19 +28,58 @@ class Record:
         self.path, self.project, self.call, self.part, self.size, self.landed = path, project, call, part, size, landed
 
 
+class _Shelf:
+    """The store as one call found it, and the records that the call has added since, newest last."""
+
+    __slots__ = ("others", "own", "size", "room")
+
+    def __init__(self, folder: str, call: str) -> None:
+        calls = stored_calls(folder)
+        self.own = calls.pop(call, [])[::-1]
+        self.others = list(calls.values())
+        self.size = sum(record.size for record in self.own)
+        self.room = -1  # How large this call may grow before more has to go.
+
+    def add(self, record: Record) -> None:
+        self.own.append(record)
+        self.size += record.size
+        if self.size > self.room:
+            self._prune(record.project)
+
+    def _prune(self, project: str) -> None:
+        """Whole calls go, oldest first."""
+        kept, in_project, size = [], 1, self.size
+        self.room = BYTES_IN_ALL
+        for in_all, records in enumerate(self.others, 2):
+            ours, own_size = records[0].project == project, sum(record.size for record in records)
+            in_project += ours
+            size += own_size
+            if size > BYTES_IN_ALL or in_all > CALLS_IN_ALL or (ours and in_project > CALLS_PER_PROJECT):
+                forget(records)
+            else:
+                kept.append(records)
+                self.room -= own_size
+        self.others = kept
+
+
 def history(ctx: Context, journal: Journal) -> None:
-    """Leaves no record of an undo, so that the next one walks further back. A write never fails for want of one."""
-    if set(journal.ops) == {"undo"} or (folder := ctx.cache_dir("undo", essential=True)) is None:
+    """An undo is filed apart, so that the next one walks further back. A write never fails for want of a record."""
+    if (folder := ctx.cache_dir("undo", essential=True)) is None:
         return
-    project, calls = project_key(ctx), stored_calls(folder)
-    earlier = calls.pop(ctx.call_id, [])
+    project, call = project_key(ctx), ctx.call_id
+    if set(journal.ops) == {"undo"}:
+        project, call = project + UNDONE, f"{call}{UNDONE}{ctx.edits.run}"
+    shelves: dict[str, _Shelf] = ctx.once("undo store", dict)
+    shelf = shelves.get(call)
+    if shelf is None or not os.path.exists(shelf.own[-1].path):  # An undo has taken this call's records.
+        shelf = shelves[call] = _Shelf(folder, call)
     # A clock that was set back must not put this write before those that it followed.
-    landed = max(
-        [time.time_ns() // 1000, *(records[0].landed + 1 for records in (earlier, *calls.values()) if records)]
-    )
-    name = f"{STORE_VERSION}_{project}_{ctx.call_id}_{len(earlier)}_{journal.size}_{landed}"
-    _move(journal.path, os.path.join(folder, name))
-    _prune(list(calls.values()), project, journal.size + sum(record.size for record in earlier))
+    newest = [*shelf.own[-1:], *(records[0] for records in shelf.others[:1])]
+    landed = max([time.time_ns() // 1000, *(record.landed + 1 for record in newest)])
+    part = len(shelf.own)
+    path = os.path.join(folder, f"{STORE_VERSION}_{project}_{call}_{part}_{journal.size}_{landed}")
+    _move(journal.path, path)
+    shelf.add(Record(path, project, call, part, journal.size, landed))
 
 
 def project_key(ctx: Context) -> str:
@@ -71,14 +112,3 @@ def _move(source: str, target: str) -> None:
             write_private(target, read_bytes(source, BYTES_IN_ALL))
         except OSError:
             remove_quietly(target)
-
-
-def _prune(older_calls: list[list[Record]], project: str, size: int) -> None:
-    """Whole calls go, oldest first."""
-    in_project = 1
-    for in_all, records in enumerate(older_calls, 2):
-        ours = records[0].project == project
-        in_project += ours
-        size += sum(record.size for record in records)
-        if size > BYTES_IN_ALL or in_all > CALLS_IN_ALL or (ours and in_project > CALLS_PER_PROJECT):
-            forget(records)

@@ -1,4 +1,4 @@
-"""`undo`: puts back what the last calls wrote, unless someone has changed it since."""
+"""`undo` puts back what the last calls wrote, unless someone has changed it since. `redo` does the same to undos."""
 
 from __future__ import annotations
 
@@ -7,66 +7,129 @@ import stat
 import time
 
 from _supertool import (
+    HINT,
+    WARN,
     Change,
     Context,
     Journal,
     OpError,
     Reply,
     SafePath,
+    ancestors,
     bytes_or_none,
     fingerprint,
     joined,
     plural,
 )
 from presets._shared.render import capped
-from presets.builtin.undo.history import Record, forget, project_key, stored_calls
+from presets.builtin.undo.history import UNDONE, Record, forget, project_key, stored_calls
 
 FILES_LISTED = 6
+_MARKERS = (b"<<<<<<< ", b">>>>>>> ")
+_DONE = {"undo": "undone", "redo": "redone"}
 
 
 def undo(ctx: Context, *, n: int | str) -> Reply:
-    folder, project = ctx.cache_dir("undo", essential=True), project_key(ctx)
+    return _step_back(ctx, n, "")
+
+
+def redo(ctx: Context, *, n: int | str) -> Reply:
+    return _step_back(ctx, n, UNDONE)
+
+
+def _step_back(ctx: Context, n: int | str, pile: str) -> Reply:
+    folder, project, name = ctx.cache_dir("undo", essential=True), project_key(ctx) + pile, ctx.op.name
     calls = [records for records in (stored_calls(folder) if folder else {}).values() if records[0].project == project]
     if n == "list":
         rows = [f"{number}  {_summary(ctx, records)}" for number, records in enumerate(calls, 1)]
         listing = Reply(joined(f"{plural(len(calls), 'call')} on record" + ", newest first" * bool(calls), *rows))
         listing.lookup = True
         return listing
+    why = _meant_for_this_call(ctx, pile)
     if not calls:
-        raise OpError(f"nothing to undo: no write is on record for {ctx.root}")
+        raise OpError(f"nothing to {name}: no {'undo' if pile else 'write'} is on record for {ctx.root}")
+    if why and not calls[0][0].call.startswith(ctx.call_id):
+        said = f"SKIPPED: {why}, so {name} would reach another call: {_summary(ctx, calls[0])}"
+        return Reply(f"{said}\n  {HINT} if that is meant, send {name} in a call of its own", "skipped")
     if isinstance(n, str):
         said = f"forgot, and left as it is: {_summary(ctx, calls[0])}"
         forget(calls[0])
         return Reply(said)
     if n > len(calls):
-        raise OpError(f"only {plural(len(calls), 'call')} on record; nothing was undone", fix="undo:list")
-    return _take_back(ctx, calls[:n])
+        raise OpError(f"only {plural(len(calls), 'call')} on record; nothing was {_DONE[name]}", fix=f"{name}:list")
+    return _take_back(ctx, calls[:n], pile)
 
 
-def _take_back(ctx: Context, calls: list[list[Record]]) -> Reply:
+def _meant_for_this_call(ctx: Context, pile: str) -> str:
+    """Why the caller cannot have meant another call's write; empty if they can."""
+    seen: list[int] = ctx.once("edits before the last undo", lambda: [0])
+    follows_an_edit = ctx.edits.run > seen[0]
+    seen[0] = ctx.edits.run + 1
+    if ctx.edits.skipped or ctx.edits.rolled_back:
+        return "an edit did not succeed earlier in this call"
+    return "the last write is not this call's" if follows_an_edit and not pile else ""
+
+
+def _take_back(ctx: Context, calls: list[list[Record]], pile: str) -> Reply:
     landed = {record.path: record.landed for records in calls for record in records}
-    journals = [journal for records in calls for journal in _journals(records)]
+    journals = [journal for records in calls for journal in _journals(ctx, records)]
     journals.sort(key=lambda journal: -landed[journal.path])
-    changes = _rewound(ctx, journals)
+    journals, clash = _up_to_a_clash(journals)
+    changes, taken = _rewound(ctx, journals), {journal.path for journal in journals}
 
     def finish() -> None:
         for journal in journals:
             journal.remove_empty_folders()
-        for records in calls:
-            forget(records)
+        forget([record for records in calls for record in records if record.path in taken])
 
     ops = ", ".join(dict.fromkeys(op for journal in reversed(journals) for op in journal.ops))
-    said = f"undid {plural(len(calls), 'call')} ({ops})"
+    count = "part of " * bool(clash) + plural(len(calls), "undo" if pile else "call")
+    said, rest = f"took back {count}" if pile else f"undid {count} ({ops})", ""
+    if clash:
+        left = sum(any(record.path not in taken for record in records) for records in calls)
+        rest = f"INCOMPLETE: {ctx.show(clash)} was both a file and a folder; {ctx.op.name}:{left} does the rest"
     if not changes:
         finish()
-        return Reply(f"{said}: the files were as before already")
+        return Reply(joined(f"{said}: the files were as before already", rest), "failed" if clash else "ok")
     restored = [ctx.show(change.path) for change in changes if change.new is not None]
     removed = [ctx.show(change.path) for change in changes if change.new is None]
     lists = [f"{verb} {', '.join(names)}" for verb, names in (("restored", restored), ("removed", removed)) if names]
-    return Reply(f"{said}: {'; '.join(lists)}", changes=changes, committed=finish)
+    from presets.builtin.undo.committed import committed_note
+
+    note = "" if pile else committed_note(ctx, [change.path for change in changes], min(landed.values()) // 10**6)
+    text = joined(f"{said}: {'; '.join(lists)}", _marker_warning(ctx, changes), note, rest)
+    return Reply(text, "failed" if clash else "ok", changes=changes, echo=False, committed=finish)
 
 
-def _journals(records: list[Record]) -> list[Journal]:
+def _marker_warning(ctx: Context, changes: list[Change]) -> str:
+    marked = [
+        ctx.show(change.path) for change in changes if _conflict_blocks(change.new) > _conflict_blocks(change.old)
+    ]
+    if not marked:
+        return ""
+    way_back = "redo" if ctx.op.name == "undo" else "undo"
+    return f"{WARN} conflict markers are back in {', '.join(marked)}; {way_back} takes them out again"
+
+
+def _conflict_blocks(data: bytes | None) -> int:
+    return min(data.count(b"\n" + marker) + data.startswith(marker) for marker in _MARKERS) if data else 0
+
+
+def _up_to_a_clash(journals: list[Journal]) -> tuple[list[Journal], str]:
+    """One transaction cannot put a file where a folder stands, or the reverse. Gives the name that would need it."""
+    files: set[str] = set()
+    folders: set[str] = set()
+    for index, journal in enumerate(journals):
+        own = set(_written(journal))
+        above = {folder for parent in set(map(os.path.dirname, own)) for folder in ancestors(parent)}
+        if clashes := own & folders | above & files:
+            return journals[:index], min(clashes)
+        files |= own
+        folders |= above
+    return journals, ""
+
+
+def _journals(ctx: Context, records: list[Record]) -> list[Journal]:
     """One call's transactions, last first."""
     ordered = sorted(records, key=lambda record: record.part)
     try:
@@ -76,7 +139,9 @@ def _journals(records: list[Record]) -> list[Journal]:
         if [journal.size for journal in journals] != [record.size for record in ordered]:
             raise ValueError("it is damaged")
     except ValueError as fault:
-        raise OpError(f"a call's record cannot be used: {fault}", fix="undo:forget drops the newest") from None
+        raise OpError(
+            f"a call's record cannot be used: {fault}", fix=f"{ctx.op.name}:forget drops the newest"
+        ) from None
     return journals[::-1]
 
 
@@ -99,8 +164,8 @@ def _rewound(ctx: Context, journals: list[Journal]) -> list[Change]:
             change.new = entry.old
     if moved_on:
         raise OpError(
-            f"changed since it was written, so nothing was undone: {', '.join(moved_on)}",
-            fix="take the write back with an edit; undo:forget drops the newest call, to reach those before it",
+            f"changed since it was written, so nothing was {_DONE[ctx.op.name]}: {', '.join(moved_on)}",
+            fix=f"do it with an edit; {ctx.op.name}:forget drops the newest call, to reach those before it",
         )
     return [change for _, change in sorted(changes.items()) if change.new != change.old or _mode_differs(change)]
 
@@ -124,7 +189,7 @@ def _mode_of(path: SafePath) -> int:
 
 def _summary(ctx: Context, records: list[Record]) -> str:
     try:
-        journals = _journals(records)[::-1]
+        journals = _journals(ctx, records)[::-1]
         when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(os.path.getmtime(records[0].path)))
     except (OpError, OSError) as fault:
         return f"UNKNOWN ({fault.problem if isinstance(fault, OpError) else fault.strerror})"

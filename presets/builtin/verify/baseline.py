@@ -13,11 +13,10 @@ from presets._shared.render import Unknown
 from presets.builtin.testing.memory import recall, remember
 from presets.builtin.verify.changes import Changes
 from presets.builtin.verify.checks import Check, run_before
-from presets.builtin.verify.problems import Result, counted
+from presets.builtin.verify.problems import Earlier, Result, counted, earlier, split_by_age
 from presets.builtin.verify.snapshot import Snapshot
 
-Counts = dict[str, int]  # how often each problem occurred; 0 for one that is known to be new
-Baseline = Union[Counts, Unknown]
+Baseline = Union[Earlier, Unknown]
 NO_BASELINE = Unknown("no git commit, no edit in this call and no earlier verify; this run is recorded for the next")
 
 
@@ -28,8 +27,8 @@ def baselines(ctx: Context, changes: Changes, outcomes: Sequence[tuple[Check, Re
     for check, result in outcomes:
         now, known = counted(result.problems), record.get(check.key)
         if not now or (changes.revision and not changes.paths):
-            found[check.key] = now
-        elif known is not None and (not changes.revision or now.keys() <= known.keys()):
+            found[check.key] = earlier(result.problems)
+        elif known is not None and (not changes.revision or now.keys() <= known.counts.keys()):
             found[check.key] = known
         elif changes.paths:
             pending.append((check, result))
@@ -38,27 +37,43 @@ def baselines(ctx: Context, changes: Changes, outcomes: Sequence[tuple[Check, Re
     found.update(zip((check.key for check, _ in pending), _from_copy(ctx, changes, pending)))
     for check, result in outcomes:
         if result.conclusive and not (changes.edited if changes.revision else check.narrowed):
-            _note(record, check.key, counted(result.problems), found[check.key], in_git=bool(changes.revision))
-    remember(ctx, {"revision": changes.revision, "checks": record}, "baseline", ctx.cwd)
+            _note(record, check.key, result, found[check.key], in_git=bool(changes.revision))
+    stored = {
+        "revision": changes.revision,
+        "checks": {key: before.counts for key, before in record.items()},
+        "obstacles": {key: before.obstacles for key, before in record.items()},
+    }
+    remember(ctx, stored, "baseline", ctx.cwd)
     return [found[check.key] for check, _ in outcomes]
 
 
-def _note(record: dict[str, Counts], key: str, now: Counts, before: Baseline, *, in_git: bool) -> None:
+def _note(record: dict[str, Earlier], key: str, result: Result, before: Baseline, *, in_git: bool) -> None:
+    now = counted(result.problems)
     if before is NO_BASELINE:
-        record[key] = now
+        record[key] = earlier(result.problems)
     elif isinstance(before, Unknown):
         return
     elif in_git:
-        record[key] = {**record.get(key, {}), **{problem: before.get(problem, 0) for problem in now}}
+        known = record.get(key, earlier([]))
+        counts = {**known.counts, **{problem: before.counts.get(problem, 0) for problem in now}}
+        record[key] = Earlier(counts, {**known.obstacles, **before.obstacles})
     else:  # with no commit to go back to, a problem that was fixed is new if it returns
-        record[key] = {problem: min(times, before.get(problem, 0)) for problem, times in now.items()}
+        counts = {problem: min(times, before.counts.get(problem, 0)) for problem, times in now.items()}
+        _, unseen = split_by_age(before, result.problems)
+        record[key] = Earlier(counts, {p: hid for p, hid in before.obstacles.items() if unseen or p in now})
 
 
-def _recorded(ctx: Context, changes: Changes) -> dict[str, Counts]:
+def _recorded(ctx: Context, changes: Changes) -> dict[str, Earlier]:
     record = recall(ctx, "baseline", ctx.cwd)
     try:
         if record["revision"] == changes.revision:
-            return {key: {p: int(times) for p, times in counts.items()} for key, counts in record["checks"].items()}
+            return {
+                key: Earlier(
+                    {problem: int(times) for problem, times in counts.items()},
+                    {problem: str(hid) for problem, hid in record.get("obstacles", {}).get(key, {}).items()},
+                )
+                for key, counts in record["checks"].items()
+            }
     except (TypeError, ValueError, LookupError, AttributeError):
         pass
     return {}
@@ -78,4 +93,4 @@ def _from_copy(ctx: Context, changes: Changes, outcomes: Sequence[tuple[Check, R
         results = ctx.gather([partial(run_before, ctx, check, result, snapshot) for check, result in outcomes])
     finally:
         shutil.rmtree(parent, ignore_errors=True)
-    return [result if isinstance(result, Unknown) else counted(result.problems) for result in results]
+    return [result if isinstance(result, Unknown) else earlier(result.problems) for result in results]

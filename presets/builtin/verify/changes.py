@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import NamedTuple
 
-from _supertool import CONFIG_NAME, Context, Ran, bytes_or_none, is_within, repository_top
+from _supertool import CONFIG_NAME, Context, Ran, bytes_or_none, is_within, one_line, repository_top
+from presets._shared.rebuilt import is_rebuilt
 from presets._shared.render import Unknown
 
 GIT_SECONDS = 60
@@ -21,6 +23,8 @@ class Changes(NamedTuple):
     paths: list[str]  # absolute; they include what was deleted
     ignored: frozenset[str]
     edited: dict[str, bytes | None]  # old bytes that only this call knows
+    since: str = "HEAD"  # what the reader calls `revision`
+    clean: bool = False  # all is committed, so `paths` are those of the unpushed commits
 
     def old_bytes(self, ctx: Context) -> dict[str, bytes | None] | Unknown:
         """Each changed file as it was; None for one that did not exist."""
@@ -36,7 +40,16 @@ class Changes(NamedTuple):
         ran = _git(ctx, self.top, "cat-file", "--batch", stdin=request)
         if ran.code != 0 or ran.dropped:
             return Unknown(f"git cat-file: {'the changed files are too large' if ran.dropped else ran.why}")
-        return {**dict(zip(committed, _blobs(ran.stdout))), **self.edited}
+        blobs = zip(committed, names, _blobs(ran.stdout))
+        return {**{path: self._checked_out(ctx, path, name, blob) for path, name, blob in blobs}, **self.edited}
+
+    def _checked_out(self, ctx: Context, path: str, name: str, blob: bytes | None) -> bytes | None:
+        """Git may keep a file with LF, or in UTF-8, that it gives the working tree in another form."""
+        now = (bytes_or_none(path) or b"") if blob and os.path.isfile(path) else b""
+        if not blob or not any(mark in now and mark not in blob for mark in (b"\r\n", b"\0")):
+            return blob
+        ran = _git(ctx, self.top, "cat-file", "--filters", f"{self.revision}:{name}")
+        return ran.stdout if ran.code == 0 and not ran.dropped else blob
 
 
 def find_changes(ctx: Context) -> Changes | Unknown:
@@ -53,7 +66,21 @@ def find_changes(ctx: Context) -> Changes | Unknown:
         return Changes(ctx.root, "", list(edited), frozenset(), edited)
     # Git is silent about an ignored file, and about an edit that this call has already committed.
     edited = {path: old for path, old in edited.items() if path not in changed}
-    return Changes(top, revision, [*changed, *edited], frozenset(ignored), edited)
+    changes = Changes(top, revision, [*changed, *edited], frozenset(ignored), edited)
+    return changes if changes.paths else _unpushed(ctx, changes._replace(clean=True), ran.stdout)
+
+
+def _unpushed(ctx: Context, clean: Changes, status: bytes) -> Changes:
+    """In a clean tree, the change to judge is the commits that the upstream does not have yet."""
+    ahead = re.search(rb"# branch\.upstream ([^\0]+)\0# branch\.ab \+[1-9]", status)
+    if not ahead or (base := _git(ctx, clean.top, "merge-base", "HEAD", "@{upstream}")).code != 0:
+        return clean
+    revision = base.out.strip()
+    diff = _git(ctx, clean.top, "diff-tree", "-r", "--name-only", "-z", "--no-renames", revision, "HEAD")
+    paths = [os.path.normpath(os.path.join(clean.top, os.fsdecode(name))) for name in diff.stdout.split(b"\0") if name]
+    if diff.code != 0 or not paths:
+        return clean
+    return clean._replace(revision=revision, paths=paths, since=one_line(os.fsdecode(ahead[1])))
 
 
 def _parse_status(output: bytes, top: str) -> tuple[str, list[str], list[str]]:
@@ -75,11 +102,6 @@ def _parse_status(output: bytes, top: str) -> tuple[str, list[str], list[str]]:
 def _is_by_product(name: str, top: str) -> bool:
     parts = name.split("/")
     return any(part in BY_PRODUCTS for part in parts) or is_rebuilt(os.path.join(top, parts[0]))
-
-
-def is_rebuilt(folder: str) -> bool:
-    """Whether a folder marks itself as a cache (cargo's target/ does) or a virtual environment."""
-    return any(os.path.isfile(os.path.join(folder, mark)) for mark in ("CACHEDIR.TAG", "pyvenv.cfg"))
 
 
 def _blobs(output: bytes) -> list[bytes | None]:

@@ -9,18 +9,20 @@ from typing import Callable, NamedTuple
 
 from _supertool import Context, bytes_or_none, is_within
 from presets._shared.digest.excerpts import project_files
+from presets._shared.digest.model import Failure
 from presets._shared.digest.report import Report
 from presets._shared.render import Unknown
-from presets._shared.toolchain import LINT, SUFFIXES, TEST, TYPES, Tool, find_tools, language_of, tools_above
+from presets._shared.toolchain import LINT, SUFFIXES, TEST, TYPES, Tool, find_tools, language_of, stand_in, tools_above
 from presets.builtin.testing.commands import OWN_OP, Job, understands_targets
 from presets.builtin.testing.failed import targets_for
+from presets.builtin.testing.importers import importers, module_name
 from presets.builtin.testing.python import python_environment
 from presets.builtin.testing.run import Run, run_tests, seconds_allowed
 from presets.builtin.testing.runners import configured_runner, runners_for
 from presets.builtin.testing.targets import Target
 from presets.builtin.verify.changes import Changes
 from presets.builtin.verify.linters import USAGE, lint
-from presets.builtin.verify.problems import Result, problem
+from presets.builtin.verify.problems import Problem, Result, problem
 from presets.builtin.verify.snapshot import Snapshot
 
 MAX_NAMED_FILES = 200
@@ -34,6 +36,7 @@ class Check(NamedTuple):
     targets: Sequence[Target]  # none for everything
     env: dict[str, str]
     files: Callable[[], list[str]]
+    note: str = ""  # how it differs from what the project asks for
 
     @property
     def key(self) -> str:
@@ -45,8 +48,10 @@ class Check(NamedTuple):
 
 
 def choose(ctx: Context, changes: Changes, targets: Sequence[Target]) -> list[Check]:
-    """Git says what changed. Without it, or when nothing did, everything is checked."""
-    changed = [path for path in changes.paths if is_within(path, ctx.cwd)] if changes.revision else []
+    """Git says what changed. Without it, or in a clean tree, everything is checked."""
+    changed = (
+        [path for path in changes.paths if is_within(path, ctx.cwd)] if changes.revision and not changes.clean else []
+    )
     places = {(os.path.dirname(path), language) for path in changed if (language := language_of(path))}
     tools = [tool for folder, language in sorted(places) for tool in tools_above(folder, language, ctx.cwd)]
     if not changed:
@@ -63,7 +68,10 @@ def choose(ctx: Context, changes: Changes, targets: Sequence[Target]) -> list[Ch
         if tool.role == TEST:
             checks.append(Check(tool, targets, configured[1] if configured else {}, files))
         elif (paths := _files_to_lint(tool, changed, files)) is not None:
-            checks.append(Check(tool, [Target(path, "") for path in paths], {}, files))
+            checks.append(check := Check(tool, [Target(path, "") for path in paths], {}, files))
+            # The project never chose the other linter, so it only judges a change.
+            if changes.paths and not changes.clean and (other := stand_in(tool)):
+                checks.append(check._replace(tool=other, note=f"real errors only, in place of {tool.name}"))
     return checks
 
 
@@ -96,11 +104,9 @@ def _mypy_lists_files(folder: str) -> bool:
 
 def _importers(sources: list[str], files: list[str]) -> list[str]:
     """A changed signature shows as an error in the callers, which mypy only checks when they are named."""
-    names = {os.path.basename(os.path.splitext(path)[0].removesuffix(f"{os.sep}__init__")) for path in sources}
     packages = {os.path.dirname(path) for path in sources}
-    names |= {os.path.basename(folder) for folder in packages if os.path.isfile(os.path.join(folder, "__init__.py"))}
-    imports = re.compile(os.fsencode(rf"(?m)^[ \t]*(?:from|import) .*\b(?:{'|'.join(map(re.escape, names))})\b"))
-    return [path for path in files if names and path.endswith(".py") and imports.search(bytes_or_none(path) or b"")]
+    names = {os.path.basename(folder) for folder in packages if os.path.isfile(os.path.join(folder, "__init__.py"))}
+    return [path for path in importers({*names, *map(module_name, sources)}, files, "python") if path.endswith(".py")]
 
 
 def run_now(ctx: Context, check: Check, top: str) -> Result:
@@ -126,7 +132,7 @@ def run_before(ctx: Context, check: Check, now: Result, snapshot: Snapshot) -> R
     if tool.role == TEST:
         targets = targets_for(check.tool, [found.failure for found in now.problems]) or targets
     # A file is run whole, because naming a test that did not exist yet is an error.
-    moved = [Target(snapshot.counterpart(path), "") if path else Target("", name) for path, name in targets]
+    moved = [Target(snapshot.counterpart(path), "") if path else Target("", name) for path, name, _ in targets]
     existing = [target for target in dict.fromkeys(moved) if not target.path or os.path.exists(target.path)]
     if (targets and not existing) or not os.path.isdir(tool.folder):
         return Result([])
@@ -175,11 +181,7 @@ def _words(targets: Sequence[Target], tool: Tool) -> list[str]:
 def _test_result(run: Run, top: str) -> Result:
     report = Report(run.out)
     causes, unlisted = run.causes(report)
-    problems = [
-        problem(failure, top, *([] if failure.title else [frame.path.replace(top, "") for frame in failure.frames[:1]]))
-        for cause in causes
-        for failure in cause.failures
-    ]
+    problems = [_test_problem(failure, run, top) for cause in causes for failure in cause.failures]
     findings = run.analysis.findings
     trouble = run.trouble or (f"{unlisted} more failures were not read" if unlisted else "")
     if not trouble and not run.passed and not problems:
@@ -187,5 +189,20 @@ def _test_result(run: Run, top: str) -> Result:
     if not trouble and not run.passed and not findings.passed:
         trouble = "no test passes"
     tally = run.tally if run.passed else f"{findings.passed} passed" if findings.passed else ""
-    ends = report.ends(run.analysis) if run.needs_ends(causes) else ""
+    ends = report.ends(run.analysis) if run.needs_ends(causes) else run.why_nothing
     return Result(problems, trouble, tally, run.out, ends, conclusive=not run.ran.problem, run=run)
+
+
+def _test_problem(failure: Failure, run: Run, top: str) -> Problem:
+    place = [] if failure.title else [frame.path.replace(top, "") for frame in failure.frames[:1]]
+    return problem(failure, top, *place)._replace(hides=_hidden_by(failure, run))
+
+
+def _hidden_by(failure: Failure, run: Run) -> str | None:
+    """The start of the address of the tests that never ran because of a failure."""
+    if not failure.name:  # a build that failed, or a file that did not load
+        return f"{failure.file}::" if failure.title and failure.file and not os.path.isabs(failure.file) else ""
+    if failure.message and failure.message[0].startswith(("panic: ", "fatal error: ")) and failure.file:
+        return f"{failure.file}::"
+    # unittest reports a module or class that it could not set up under the name that its tests start with.
+    return f"::{failure.name}." if "unittest" in run.analysis.formats else None

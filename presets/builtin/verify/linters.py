@@ -9,22 +9,32 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from _supertool import Context, Ran, bytes_or_none, decode, one_line, sha256, split_lines
+from _supertool import HINT, Context, Ran, bytes_or_none, decode, one_line, sha256, split_lines
 from presets._shared.digest.log import LINE_CHARS
 from presets._shared.digest.model import Frame, failure
 from presets._shared.digest.traces import Diagnostic, diagnostic_in
+from presets._shared.render import capped
 from presets._shared.toolchain import Tool
 from presets.builtin.testing.run import ENVIRONMENT, seconds_allowed
+from presets.builtin.testing.targets import Target
 from presets.builtin.verify.problems import Problem, Result, problem
+
+MOST_FILES_TO_FIX = 20
+MOST_TARGETS_NAMED = 3
+
+_UNBUILT_TARGET = re.compile(r"(?m)^error: could not compile `[^`]+` \((.+?)\) due to")
+_SIDE_TARGET = re.compile(r"(?:bench|example|test) |.* test$")
+_SIDE_FOLDER = re.compile(r"(?!(?:.*/)?src/)(?:.*/)?(?:benches|examples|tests)/")
 
 
 class Usage(NamedTuple):
     options: tuple[str, ...] = ()
     takes_files: bool = False
     blocked: str = ""  # output that means it stopped before looking at everything
+    blocker: str = ""  # the problems that then stopped it; any, if empty
 
 
-_CARGO = Usage(("--message-format=short", "--keep-going"), blocked=r"error: could not compile")
+_CARGO = Usage(("--message-format=short", "--keep-going"), blocked=r"error: could not compile", blocker=r"^error")
 USAGE = {
     "ruff": Usage(
         ("--no-fix", "--no-fix-only", "--no-cache", "--force-exclude", "--output-format=concise"),
@@ -37,7 +47,7 @@ USAGE = {
     ),
     "pyright": Usage(),
     "eslint": Usage(("--format=json",), takes_files=True),
-    "tsc": Usage(("--pretty", "false"), blocked=r"error TS1\d\d\d:"),
+    "tsc": Usage(("--pretty", "false"), blocked=r"error TS1\d\d\d:", blocker=r"error TS1\d\d\d:"),
     "go vet": Usage(blocked=r"(?m)^vet: "),
     "cargo clippy": _CARGO,
     "cargo check": _CARGO,
@@ -58,16 +68,64 @@ def lint(ctx: Context, tool: Tool, files: Sequence[str], top: str, env: Mapping[
     said = "".join(ran.out + ran.err for ran in runs)
     diagnostics = _eslint(runs[0].out) if tool.name == "eslint" else _diagnostics(said)
     problems = _problems(diagnostics, tool.folder, top)
+    blocked = bool(usage.blocked and re.search(usage.blocked, said))
+    unbuilt = sorted(set(_UNBUILT_TARGET.findall(said)))
+    confined = bool(unbuilt) and all(map(_SIDE_TARGET.match, unbuilt))
+    if blocked:
+        problems = [_as_obstacle(found, confined=confined) if _blocks(usage, found) else found for found in problems]
+    problems = [found._replace(fix=fix) for found, fix in zip(problems, _fixes(tool, diagnostics, said))]
     failed = next((ran for ran in runs if ran.code is None or ran.dropped or (ran.code and not problems)), None)
     trouble = _why(failed) if failed else ""
-    if not trouble and usage.blocked and re.search(usage.blocked, said):
-        trouble = "errors kept it from checking everything" if problems else "its settings exclude these files"
+    if not trouble and blocked:
+        trouble = _obstruction(problems, unbuilt) if problems else "its settings exclude these files"
     if tool.name == "eslint" and not trouble and said.count('"filePath"') == said.count("File ignored "):
         trouble = "its settings exclude these files"
     if tool.name == "eslint" and problems:
         said = "".join(f"{found.path}:{found.line}: {found.text}\n" for found in diagnostics)
     stored = ctx.store(said) if problems or failed else None
-    return Result(problems, trouble, out=f"out:{stored}" if stored else "", conclusive=not failed)
+    out = f"out:{stored}" if stored else ""
+    return Result(problems, trouble, out=out, conclusive=not failed, confined=confined and not failed)
+
+
+def _as_obstacle(found: Problem, *, confined: bool) -> Problem:
+    """An error in a bench, an example or a test hides only the code beside it."""
+    folder = _SIDE_FOLDER.match(found.failure.file)
+    return found._replace(hides=(folder[0] if folder else found.failure.file) if confined else "")
+
+
+def _obstruction(problems: list[Problem], unbuilt: list[str]) -> str:
+    obstacles = [found.failure for found in problems if found.hides is not None]
+    what = one_line(capped(unbuilt, MOST_TARGETS_NAMED)) if unbuilt else "everything"
+    if not obstacles:
+        return f"errors kept it from checking {what}"
+    first = min(obstacles, key=lambda error: "error" not in "".join(error.message[:1]))
+    said = one_line(f"{first.file}:{first.frames[0].line}: {''.join(first.message[:1])}", 160)
+    return f"could not check {what}: {said}"
+
+
+def _blocks(usage: Usage, found: Problem) -> bool:
+    return bool(re.search(usage.blocker, "\n".join(found.failure.message)))
+
+
+def _fixes(tool: Tool, diagnostics: list[Diagnostic], said: str) -> list[tuple[str, ...]]:
+    """For each diagnostic, the options with which the linter would mend it."""
+    if tool.name == "eslint":
+        fixable = set(_eslint(said.partition("\n")[0], having="fix"))
+        return [("--fix",) if found in fixable else () for found in diagnostics]
+    rules = [re.match(r"(\w+) \[\*\] ", found.text) if tool.name == "ruff" else None for found in diagnostics]
+    return [("--fix", f"--fixable={rule[1]}") if rule else () for rule in rules]
+
+
+def fix_command(ctx: Context, tool: Tool, problems: Sequence[Problem]) -> str:
+    """What mends those of the problems that the linter can mend itself."""
+    fixable = [found for found in problems if found.fix]
+    if not fixable:
+        return ""
+    options = dict.fromkeys(option for found in fixable for option in found.fix)
+    files = dict.fromkeys(Target(found.failure.frames[0].path, "").within(tool.folder) for found in fixable)
+    words = [*options, *(files if len(files) <= MOST_FILES_TO_FIX else ["."])]
+    command = one_line(tool._replace(argv=(*tool.argv, *words)).command(ctx.cwd))
+    return f"  {HINT} to fix {len(fixable)} of {len(problems)}, in the shell: {command}"
 
 
 def _own_state(ctx: Context, tool: Tool) -> list[str]:
@@ -99,13 +157,13 @@ def _diagnostics(output: str) -> list[Diagnostic]:
     ]
 
 
-def _eslint(output: str) -> list[Diagnostic]:
+def _eslint(output: str, having: str = "line") -> list[Diagnostic]:
     try:
         return [
             Diagnostic(file["filePath"], said["line"], f"{said['message']} [{said['ruleId'] or 'syntax'}]")
             for file in json.loads(output)
             for said in file["messages"]
-            if "line" in said
+            if "line" in said and having in said
         ]
     except (ValueError, LookupError, TypeError):
         return []
@@ -121,6 +179,7 @@ def _problems(diagnostics: list[Diagnostic], folder: str, top: str) -> list[Prob
             decoded = decode(bytes_or_none(path) or b"") if os.path.isfile(path) else None
             lines[path] = split_lines(decoded[0]) if decoded else []
         code = "".join("".join(lines[path][found.line - 1 : found.line]).split())
-        error = failure("", [found.text], [], (0, 0))._replace(frames=(Frame(path, found.line),))
+        file = os.path.relpath(path, folder).replace(os.sep, "/")
+        error = failure("", [found.text], [], (0, 0), file)._replace(frames=(Frame(path, found.line),))
         problems.append(problem(error, top, path.replace(top, ""), code))
     return problems

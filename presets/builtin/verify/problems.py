@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from _supertool import encode_output, sha256
@@ -20,6 +20,23 @@ _INCIDENTAL = re.compile(
 class Problem(NamedTuple):
     key: str
     failure: Failure
+    hides: str | None = None  # it keeps tests or code from being checked: those whose `address` starts with this
+    fix: tuple[str, ...] = ()  # the options with which its linter mends it
+
+    @property
+    def address(self) -> str:
+        return f"{self.failure.file}::{self.failure.name}"
+
+
+class Earlier(NamedTuple):
+    """What a check found before the change."""
+
+    counts: dict[str, int]  # how often each problem occurred; 0 for one that is known to be new
+    obstacles: dict[str, str]  # the problems among them that hid others, with what each hid
+
+    def could_miss(self, found: Problem, now: Set[str]) -> bool:
+        """Whether an obstacle that has since gone kept the earlier run from reaching this problem."""
+        return any(key not in now and found.address.startswith(hidden) for key, hidden in self.obstacles.items())
 
 
 class Result(NamedTuple):
@@ -32,6 +49,7 @@ class Result(NamedTuple):
     ends: str = ""  # its first and last lines, when nothing else explains the trouble
     conclusive: bool = True  # as a baseline, it shows which problems were there
     run: Run | None = None
+    confined: bool = False  # the trouble is only in targets that nothing else is built on
 
 
 def problem(failure: Failure, top: str, *context: str) -> Problem:
@@ -43,6 +61,10 @@ def counted(problems: Iterable[Problem]) -> dict[str, int]:
     return dict(Counter(found.key for found in problems))
 
 
+def earlier(problems: Sequence[Problem]) -> Earlier:
+    return Earlier(counted(problems), {found.key: found.hides for found in problems if found.hides is not None})
+
+
 def newer_than(before: Mapping[str, int], problems: Iterable[Problem]) -> list[Problem]:
     """A problem that now occurs more often than it did is new that many times."""
     excused = Counter(before)
@@ -52,3 +74,13 @@ def newer_than(before: Mapping[str, int], problems: Iterable[Problem]) -> list[P
         if excused[found.key] < 0:
             new.append(found)
     return new
+
+
+def split_by_age(before: Earlier, problems: Sequence[Problem]) -> tuple[list[Problem], list[Problem]]:
+    """The problems that are new, and those that the earlier run was in no position to see."""
+    now = {found.key for found in problems}
+    new: list[Problem] = []
+    unseen: list[Problem] = []
+    for found in newer_than(before.counts, problems):
+        (unseen if before.could_miss(found, now) else new).append(found)
+    return new, unseen

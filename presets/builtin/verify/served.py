@@ -15,7 +15,7 @@ from presets._shared.toolchain import TYPES, Tool, language_of
 from presets.builtin.verify.baseline import Baseline
 from presets.builtin.verify.changes import Changes
 from presets.builtin.verify.checks import Check
-from presets.builtin.verify.problems import Problem, Result, counted, problem
+from presets.builtin.verify.problems import Problem, Result, earlier, problem
 
 MOST_FILES = 20
 
@@ -32,12 +32,12 @@ def served_checks(ctx: Context, changes: Changes, checks: Sequence[Check]) -> It
         check = Check(Tool(TYPES, str(server), "", ctx.cwd, ()), [], {}, project_files(ctx, ctx.cwd))
         now = _errors(ctx, server, paths[:MOST_FILES], {})
         if isinstance(now, Unknown):
-            yield check, Result([], now.why), {}
+            yield check, Result([], now.why), earlier([])
             continue
         tally = f"saw only {plural(len(paths[:MOST_FILES]), 'changed file')}"
         tally += f" of {len(paths)}" if len(paths) > MOST_FILES else ""
         result = Result(now, tally=tally + server.caveat(*paths), out="diag:FILE" if now else "")
-        yield check, result, _baseline(ctx, server, changes, paths[:MOST_FILES]) if now else {}
+        yield check, result, _baseline(ctx, server, changes, paths[:MOST_FILES]) if now else earlier([])
 
 
 def _baseline(ctx: Context, server: Server, changes: Changes, paths: list[str]) -> Baseline:
@@ -47,7 +47,7 @@ def _baseline(ctx: Context, server: Server, changes: Changes, paths: list[str]) 
         return old
     texts = {ctx.real(path): (decode(data or b"") or ("",))[0] for path, data in old.items() if server.serves(path)}
     before = _errors(ctx, server, paths, texts)
-    return before if isinstance(before, Unknown) else counted(before)
+    return before if isinstance(before, Unknown) else earlier(before)
 
 
 def _errors(ctx: Context, server: Server, paths: list[str], texts: dict[str, str]) -> list[Problem] | Unknown:

@@ -7,9 +7,11 @@ import shutil
 from collections.abc import Mapping
 
 from _supertool import MEGABYTE, Context, is_within
+from presets._shared.rebuilt import is_rebuilt
 from presets._shared.render import Unknown
 from presets._shared.toolchain import python_for
-from presets.builtin.verify.changes import Changes, is_rebuilt
+from presets.builtin.testing.python import python_path
+from presets.builtin.verify.changes import Changes
 
 MAX_FILES = 100_000
 MAX_BYTES = 1024 * MEGABYTE
@@ -60,7 +62,7 @@ class Snapshot:
         first: list[str] = []
         names = sorted({_top_level_name(path) for path in self._changes.paths if path.endswith(".py")} - {""})
         for _ in range(2):
-            env = {"PYTHONPATH": os.pathsep.join([*first, os.environ.get("PYTHONPATH", "")]), "PYTHONUTF8": "1"}
+            env = {"PYTHONPATH": python_path(first, self.counterpart(folder)), "PYTHONUTF8": "1"}
             argv = [python_for(folder), "-B", "-c", _IMPORT_PROBE, *names]
             ran = ctx.run(argv, cwd=self.counterpart(folder), env=env, timeout=PROBE_SECONDS)
             if ran.code != 0:

@@ -4,42 +4,29 @@ from __future__ import annotations
 
 import os
 from functools import partial
-from typing import NamedTuple
 
-from _supertool import Context, OpError, Reply, joined, plural
+from _supertool import Context, OpError, Reply, joined, one_line, plural
 from presets._shared.digest.causes import group
-from presets._shared.digest.excerpts import ProjectSource
-from presets._shared.digest.model import Frame
 from presets._shared.digest.report import Report
-from presets._shared.render import Unknown
+from presets._shared.render import Unknown, capped
 from presets._shared.setbacks import begin, finish
 from presets._shared.toolchain import TEST
+from presets.builtin.testing.declared import Test
 from presets.builtin.testing.failed import remember_failures
 from presets.builtin.testing.runners import INSIDE_OWN_OP, how_to_find_tests
-from presets.builtin.testing.targets import parse_target
-from presets.builtin.verify.baseline import Baseline, baselines
+from presets.builtin.testing.selection import select
+from presets.builtin.verify.baseline import baselines
 from presets.builtin.verify.changes import Changes, find_changes
-from presets.builtin.verify.checks import Check, choose, run_now
-from presets.builtin.verify.problems import Problem, Result, newer_than
+from presets.builtin.verify.checks import choose, run_now
+from presets.builtin.verify.judged import Judged, judge
+from presets.builtin.verify.linters import fix_command
+from presets.builtin.verify.problems import Problem
+from presets.builtin.verify.removed import removed_tests
 from presets.builtin.verify.served import served_checks
 
 NOTHING_CHANGED = Unknown("nothing has changed since HEAD")
-
-
-class Judged(NamedTuple):
-    check: Check
-    result: Result
-    before: Baseline
-
-    @property
-    def new(self) -> list[Problem]:
-        return newer_than({} if isinstance(self.before, Unknown) else self.before, self.result.problems)
-
-    @property
-    def unfinished(self) -> bool:
-        """A linter that is absent or excludes the files is disclosed, but does not fail what the others found."""
-        idle = self.check.tool.role != TEST and self.result.conclusive and not self.result.problems
-        return bool(self.result.trouble) and not idle
+UNCHANGED_LINT_BYTES = 600  # what a linter finds in a tree that nobody has touched is most likely old
+MOST_REMOVED_FILES, MOST_REMOVED_NAMES = 8, 6
 
 
 def verify(ctx: Context, *, target: str) -> Reply:
@@ -49,34 +36,44 @@ def verify(ctx: Context, *, target: str) -> Reply:
     begin(ctx, "check")
     if os.environ.get(INSIDE_OWN_OP):
         raise OpError("the project's test op calls verify, which calls the test op", fix="take verify out of it")
-    targets = [parse_target(ctx, target)] if target else []
+    targets, note = select(ctx, target)
     changes = find_changes(ctx)
     if isinstance(changes, Unknown):
         raise OpError(f"what has changed is {changes}", fix="test")
     checks = choose(ctx, changes, targets)
-    served = list(served_checks(ctx, changes, checks))
+    served = [] if changes.clean else list(served_checks(ctx, changes, checks))
     if not checks and not served:
         raise OpError(
             "nothing could be checked: no linter, type checker or tests were found", fix=how_to_find_tests(ctx)
         )
     outcomes = list(zip(checks, ctx.gather([partial(run_now, ctx, check, changes.top) for check in checks])))
     remember_failures(ctx, [result.run for _, result in outcomes if result.run], narrowed=bool(targets))
-    judged = [Judged(*outcome, before) for outcome, before in zip(outcomes, baselines(ctx, changes, outcomes))]
-    judged += [Judged(*each) for each in served]
+    befores = baselines(ctx, changes, outcomes)
+    compared = [*((check, result, before) for (check, result), before in zip(outcomes, befores)), *served]
     if changes.revision and not changes.paths:
         # The change under test may be the last commit, so being in HEAD excuses nothing.
-        judged = [one._replace(before=NOTHING_CHANGED) if one.result.problems else one for one in judged]
-    verdict = _verdict(judged)
-    summary = f"{verdict}{_scope(changes)} ({'; '.join(_status(ctx, one) for one in judged)}{_not_found(judged)})"
-    reply = Reply(joined(summary, *_details(ctx, judged)), "ok" if verdict.startswith("PASS") else "failed")
+        compared = [(check, result, NOTHING_CHANGED) for check, result, _ in compared]
+    judged = judge(ctx, compared, changes.paths)
+    verdict, removed = _verdict(judged, changes), removed_tests(ctx, changes)
+    fewer = f", {plural(len(removed), 'test')} removed" if removed and not isinstance(removed, Unknown) else ""
+    statuses = "; ".join(_status(ctx, one, note) for one in judged)
+    summary = f"{verdict}{fewer}{_scope(changes)} ({statuses}{_not_found(judged)})"
+    text = joined(summary, *_details(ctx, judged), _removals(ctx, removed))
+    reply = Reply(text, "ok" if verdict.startswith("PASS") else "failed")
     return finish(ctx, "check", reply)
 
 
-def _verdict(judged: list[Judged]) -> str:
-    if count := sum(len(one.new) for one in judged):
-        compared = not any(isinstance(one.before, Unknown) for one in judged)
-        return f"FAIL: {plural(count, 'new problem' if compared else 'problem')}"
-    if all(one.result.trouble for one in judged):
+def _verdict(judged: list[Judged], changes: Changes) -> str:
+    new, undated = sum(len(one.new) for one in judged), sum(len(one.undated) for one in judged)
+    if new or undated:
+        counts = [
+            plural(new, "new problem") * bool(new),
+            f"{plural(undated, 'problem')} of UNKNOWN age" * bool(undated),
+        ]
+        return f"FAIL: {' and '.join(filter(None, counts))}"
+    if changes.clean and (older := sum(one.older for one in judged)):  # scripts use a clean tree's answer as a gate
+        return f"FAIL: nothing new, but a clean tree fails on its {plural(older, 'older problem')}"
+    if all(one.result.trouble and not one.excused for one in judged):
         return "UNKNOWN: nothing could be checked"
     return "UNKNOWN: not every check finished" if any(one.unfinished for one in judged) else "PASS: nothing new"
 
@@ -84,41 +81,61 @@ def _verdict(judged: list[Judged]) -> str:
 def _scope(changes: Changes) -> str:
     if not changes.revision:
         return ""
-    return f", {plural(len(changes.paths), 'file')} changed" + ("" if changes.edited else " since HEAD")
+    return f", {plural(len(changes.paths), 'file')} changed" + ("" if changes.edited else f" since {changes.since}")
+
+
+def _removals(ctx: Context, removed: list[Test] | Unknown) -> str:
+    if isinstance(removed, Unknown):
+        return f"removed tests: {removed}"
+    by_file: dict[str, list[str]] = {}
+    for test in removed:
+        by_file.setdefault(ctx.show(test.path), []).append(one_line(test.name, 80))
+    rows = [f"removed from {shown}: {capped(names, MOST_REMOVED_NAMES)}" for shown, names in by_file.items()]
+    if len(rows) <= MOST_REMOVED_FILES and all(len(names) <= MOST_REMOVED_NAMES for names in by_file.values()):
+        return joined(*rows)
+    stored = ctx.store("".join(f"{shown}::{name}\n" for shown, names in by_file.items() for name in names))
+    return joined(capped(rows, MOST_REMOVED_FILES, "\n"), f"out:{stored} lists them all" if stored else "")
 
 
 def _not_found(judged: list[Judged]) -> str:
     are_tests = {one.check.tool.role == TEST for one in judged}
-    return "; tests UNKNOWN: none found" if True not in are_tests else "; no linter ran" * (False not in are_tests)
+    return "; tests UNKNOWN (none found)" if True not in are_tests else "; no linter ran" * (False not in are_tests)
 
 
-def _status(ctx: Context, one: Judged) -> str:
+def _status(ctx: Context, one: Judged, note: str) -> str:
     tool, result = one.check.tool, one.result
     name = tool.name + ("" if tool.folder == ctx.cwd else f" in {ctx.show(tool.folder)}")
-    new, older = len(one.new), len(result.problems) - len(one.new)
+    found = one.new or one.undated or one.repeated
     facts = [
-        (f"{new} found" if isinstance(one.before, Unknown) else f"{new} new") if new else "",
-        f"{older} older" if older else "",
+        f"{len(one.new)} new" if one.new else "",
+        f"{len(one.undated)} found" if one.undated else "",
+        f"{one.repeated} already counted" if one.repeated else "",
+        f"{one.older} older" if one.older else "",
         result.tally,
-        f"UNKNOWN: {result.trouble}" if result.trouble and not (new and result.conclusive) else "",
+        one_line(note, 200) if tool.role == TEST else "",
+        str(Unknown(result.trouble)) if result.trouble and not (found and result.conclusive) else "",
         result.out if result.problems or result.trouble else "",
     ]
+    name += f" ({one.check.note})" * bool(one.check.note)
     return f"{name} {', '.join(filter(None, facts)) or 'ok'}"
 
 
 def _details(ctx: Context, judged: list[Judged]) -> list[str]:
-    blocks = []
-    told: set[Frame] = set()  # a compile error comes from the linter and again from the tests
-    budget = ctx.budget // max(1, sum(bool(one.new) for one in judged))
+    budget = ctx.budget // max(1, sum(bool(one.new) + bool(one.undated) for one in judged))
+    blocks = [_problems(ctx, one, one.new, budget) for one in judged]
+    for doubt in dict.fromkeys(one.doubt for one in judged if one.undated):
+        blocks.append(f"no baseline, so these may be older: {doubt}")
+        for one in (one for one in judged if one.doubt == doubt):
+            is_brief = doubt == NOTHING_CHANGED.why and one.check.tool.role != TEST
+            blocks.append(_problems(ctx, one, one.undated, min(budget, UNCHANGED_LINT_BYTES) if is_brief else budget))
     for one in judged:
-        source = ProjectSource(ctx, one.check.tool.folder, one.check.files)
-        causes = group((found.failure for found in one.new), source)
-        if one.check.tool.role == TEST:
-            causes = [cause for cause in causes if cause.failures[0].title or not told & set(cause.frames[:1])]
-        told.update(frame for cause in causes for frame in cause.frames[:1])
-        blocks.append(Report(one.result.out, source, budget).causes(causes))
-        if one.new and one.result.trouble and one.result.conclusive and one.result.tally:
+        found = one.new or one.undated or one.repeated
+        if found and one.result.trouble and one.result.conclusive and one.result.tally:
             blocks.append(f"{one.check.tool.name} is incomplete: {one.result.trouble}")
         blocks.append(one.result.ends)
-    reasons = dict.fromkeys(one.before.why for one in judged if isinstance(one.before, Unknown))
-    return blocks + [f"no baseline, so these may be older: {why}" for why in reasons]
+    return blocks
+
+
+def _problems(ctx: Context, one: Judged, problems: list[Problem], budget: int) -> str:
+    causes = group((found.failure for found in problems), one.source)
+    return joined(Report(one.result.out, one.source, budget).causes(causes), fix_command(ctx, one.check.tool, problems))

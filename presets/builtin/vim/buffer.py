@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _supertool import split_lines
+from presets.builtin.edit.matching import indent_of
 from presets.builtin.vim.errors import ScriptError
 
 TYPE_CHECKING = False
@@ -13,10 +14,6 @@ if TYPE_CHECKING:
 
 MAX_GROWTH = 32_000_000
 _LINE_COST = 16  # a line takes memory even when it is empty
-
-
-def indent_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def _endings(text: str, lines: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from presets.builtin.vim.buffer import indent_of
+from presets.builtin.edit.matching import indent_of
 
 TAB_STOP = 8
 _DEFAULT_UNIT = "    "

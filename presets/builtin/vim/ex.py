@@ -30,18 +30,18 @@ class _Tally:
     """A :s or :norm may fail on some lines, as in vim, but not on all of them."""
 
     def __init__(self) -> None:
-        self.succeeded = 0
-        self.stuck: list[Stuck] = []
+        self.succeeded = self.stuck = 0
+        self.first_stuck: Stuck | None = None
 
 
 def run_ex(editor: Editor, ex: Ex) -> None:
     tally = _Tally()
     rows = _dispatch(editor, ex, tally)
-    if tally.stuck and not tally.succeeded:
-        raise tally.stuck[0]
-    if tally.stuck:
-        runs = len(tally.stuck) + tally.succeeded
-        editor.note(f":norm stopped early on {len(tally.stuck)} of {runs} lines; first: {tally.stuck[0].problem}")
+    if first := tally.first_stuck:
+        if not tally.succeeded:
+            raise first
+        runs = tally.stuck + tally.succeeded
+        editor.note(f":norm stopped early on {tally.stuck} of {runs} lines; first: {first.problem}")
     innermost = ex.inner or ex
     if innermost.name == "substitute" and not tally.succeeded:
         lines = f"line {rows[0] + 1}" if rows[0] == rows[1] else f"lines {rows[0] + 1}-{rows[1] + 1}"
@@ -138,7 +138,8 @@ def _normal(editor: Editor, ex: Ex, first: int, last: int, tally: _Tally) -> Non
                 run_keys(editor, keys)
             tally.succeeded += 1
         except Stuck as stuck:
-            tally.stuck.append(stuck)
+            tally.stuck += 1
+            tally.first_stuck = tally.first_stuck or stuck
 
 
 def _go_to(editor: Editor, ex: Ex, first: int, last: int) -> None:

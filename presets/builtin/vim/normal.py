@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from presets.builtin.vim.buffer import indent_of
+from presets.builtin.edit.matching import indent_of
 from presets.builtin.vim.errors import ScriptError, Stuck
 from presets.builtin.vim.motions import target_of
 from presets.builtin.vim.operators import operate, type_over

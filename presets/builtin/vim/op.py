@@ -70,8 +70,11 @@ def _edited(ctx: Context, doc: Document, commands: list[Keys | Ex]) -> tuple[str
         except ShellWanted as wanted:
             shell_outputs.append(_shell_output(ctx, doc, wanted))
         except TooSlow:
-            fix = "simplify a repeat inside a repeat, such as (a+)+; SUPERTOOL_VIM_TIMEOUT=SECONDS allows more time"
-            raise OpError(f"the script was stopped after {ctx.options['timeout']:g} s", fix=fix) from None
+            fix = joined(
+                "simplify a repeat inside a repeat, such as (a+)+; on a large file :%s is quicker than :g or :norm",
+                "SUPERTOOL_VIM_TIMEOUT=SECONDS allows more time",
+            )
+            raise OpError(f"the script timed out after {ctx.options['timeout']:g}s", fix=fix) from None
 
 
 def _outcome(

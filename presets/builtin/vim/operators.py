@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from presets.builtin.vim.buffer import indent_of
+from presets.builtin.edit.matching import indent_of
 from presets.builtin.vim.columns import indent_unit, shifted
 from presets.builtin.vim.editor import Register
 from presets.builtin.vim.motions import EXCLUSIVE, INCLUSIVE, LINEWISE, target_of

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _VIM_ONLY = ("\\(", "\\|", "\\+", "\\<", "\\>", "\\{", "\\v", "\\z", "\\c", "\\=")
 _PIECE = r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|."  # an escape, a character class or one character
+_MAY_BREAK = ("\n", "\\\n", r"\n", r"\s", r"\W", r"\D")
+_UNBOUNDING = (r"\x", r"\u", r"\U", r"\N", r"\Z", r"\z")  # a code may spell a break, and the end is the file's
 _DIALECT = r"patterns are Python's: (a|b)+ groups, \b bounds a word, and \. \[ \( are literal"
 
 
@@ -23,6 +25,9 @@ class Pattern:
     def __init__(self, source: str, regex: re.Pattern[str]) -> None:
         self.source, self.regex = source, regex
         self.spans_lines = "\n" in source or "\\n" in source.replace("\\\\", "")
+        self._most_breaks = _most_breaks(regex.pattern) if self.spans_lines else 0
+        self._scanned: list[str] = []
+        self._columns: dict[int, list[int]] = {}
 
     def matches(self, text: str) -> Iterator[re.Match[str]]:
         """Unlike Python, and like vim, an empty match cannot touch the match before it."""
@@ -32,23 +37,27 @@ class Pattern:
                 yield match
             previous_end = match.end()
 
-    def matches_from(self, lines: list[str], row: int) -> Iterator[tuple[Position, re.Match[str]]]:
-        """For a pattern that spans lines: each match from this row on, and where it starts."""
-        text = "\n".join(lines[row:]) + "\n"
+    def matches_from(self, lines: list[str], rows: range) -> Iterator[tuple[Position, re.Match[str]]]:
+        """For a pattern that spans lines: each match that starts in these rows, and where it starts."""
+        row = rows.start
+        text = "\n".join(lines[row : None if self._most_breaks is None else rows.stop + self._most_breaks]) + "\n"
         counted = 0
         for match in self.matches(text):
             start = match.start()
             if start < len(text):
                 row, counted = row + text.count("\n", counted, start), start
+                if row not in rows:
+                    return
                 yield (row, start - text.rfind("\n", 0, start) - 1), match
 
     def starts(self, lines: list[str], rows: range) -> Iterator[tuple[int, list[int]]]:
         """Each of the rows in which matches start, with their columns."""
         if self.spans_lines:
-            found: dict[int, list[int]] = {}
-            for (row, col), _ in self.matches_from(lines, 0):
-                found.setdefault(row, []).append(col)
-            return ((row, found[row]) for row in rows if row in found)
+            if lines != self._scanned:
+                self._scanned, self._columns = lines.copy(), {}
+                for (row, col), _ in self.matches_from(lines, range(len(lines))):
+                    self._columns.setdefault(row, []).append(col)
+            return ((row, self._columns[row]) for row in rows if row in self._columns)
         hits = (row for row in rows if self.regex.search(lines[row]))
         return ((row, [match.start() for match in self.matches(lines[row])]) for row in hits)
 
@@ -64,6 +73,22 @@ class Pattern:
         else:
             fix = "grep shows what the file holds"
         return Miss(f"pattern not found{where}: {self.source[:200]}", fix)
+
+
+def _most_breaks(source: str) -> int | None:
+    """How many line breaks a match can take in or look at; None unless the pattern plainly sets a bound."""
+    import re
+
+    pieces = re.findall(_PIECE, source, re.DOTALL)
+    if "(?" in source or any(piece[1:].isdigit() or piece in _UNBOUNDING for piece in pieces):
+        return None
+    breaks = 0
+    for piece, following in zip(pieces, [*pieces[1:], ""]):
+        may_break = piece in _MAY_BREAK or piece.startswith("[")
+        if following in ("*", "+", "{") and (may_break or piece == ")"):
+            return None
+        breaks += may_break
+    return breaks
 
 
 def compile_pattern(editor: Editor, source: str, *, ignore_case: bool = False) -> Pattern:

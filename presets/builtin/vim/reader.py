@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from presets.builtin.edit.matching import unescaped
 from presets.builtin.vim.errors import ScriptError
 
 MAX_COUNT = 10_000_000
@@ -67,5 +68,4 @@ class Reader:
 
     def text(self) -> str:
         r"""Text to insert, with \n, \t and \\ decoded."""
-        pieces = self.until_escape().rest().replace("\r\n", "\n").split("\\\\")
-        return "\\".join(piece.replace("\\n", "\n").replace("\\t", "\t") for piece in pieces)
+        return unescaped(self.until_escape().rest().replace("\r\n", "\n"))

@@ -51,9 +51,7 @@ def _runs_within_lines(lines: list[str], pattern: Pattern, rows: range, every: b
 def _runs_across_lines(lines: list[str], pattern: Pattern, rows: range, every: bool) -> Iterable[_Run]:
     runs: list[_Run] = []
     start_row = end_row = -1
-    for (row, col), match in pattern.matches_from(lines, rows.start):
-        if row not in rows:
-            break
+    for (row, col), match in pattern.matches_from(lines, rows):
         if row == start_row and not every:
             continue
         if row > end_row:

@@ -14,7 +14,7 @@ from typing import Any
 from _supertool import VERSION, OpError, Registry, remove_quietly, write_all
 from presets._shared.daemon import SUPPORTED
 from presets._shared.forge.times import spelled
-from presets._shared.slots import Place
+from presets._shared.watch_place import Place
 from presets.watch import files
 from presets.watch.channel.messages import Limits, Throttle, message_for, parse_event, read_limits
 from presets.watch.channel.wire import Lines, listen
@@ -34,7 +34,7 @@ _STDIN, _STDOUT, _CHUNK_BYTES = 0, 1, 1 << 16
 
 def answer(request: Any) -> dict[str, Any] | None:
     """The result or error for one JSON-RPC message; None for one that wants no answer."""
-    if not isinstance(request, dict):
+    if not isinstance(request, dict) or type(request.get("id", 0)) not in (str, int, type(None)):
         return {"id": None, "error": {"code": -32600, "message": "Invalid Request"}}
     if "id" not in request or "method" not in request:
         return None

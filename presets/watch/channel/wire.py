@@ -6,7 +6,7 @@ import os
 import socket
 import stat
 
-from _supertool import OpError, user_id
+from _supertool import OpError, one_line, user_id
 
 PROBE_SECONDS = 2
 
@@ -24,7 +24,8 @@ def listen(path: str) -> socket.socket:
             os.umask(usual_mask)
         listener.listen(128)
     except OSError as fault:
-        raise _refusal(path, str(fault.strerror or fault)) from None
+        fix = "set SUPERTOOL_WATCH_SOCK to a path of at most 100 bytes, in a folder that you can write to"
+        raise _refusal(path, str(fault.strerror or fault), fix) from None
     return listener
 
 
@@ -41,10 +42,8 @@ def _refuse_unless_stale(path: str) -> None:
     raise _refusal(path, "another server is listening there")
 
 
-def _refusal(path: str, why: str) -> OpError:
-    return OpError(
-        f"cannot listen on {path}: {why}", fix="give this project a channel of its own: ops.watch.watch_name"
-    )
+def _refusal(path: str, why: str, fix: str = "give this project a channel of its own: ops.watch.watch_name") -> OpError:
+    return OpError(f"cannot listen on {one_line(path)}: {why}", fix=fix)
 
 
 class Lines:

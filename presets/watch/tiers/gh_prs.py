@@ -49,9 +49,8 @@ def radar_report(options: dict[str, Any]) -> tuple[list[str], bool]:
     lines, healthy = report(sweep, board)
     branch, state = _default_branch(api)
     sweep.has_problem |= state == "NOT GREEN"
-    passed = any(
-        isinstance(row.checks, Checks) and row.checks.all_passed and row_text(row) in "".join(lines) for row in rows
-    )
+    shown = "".join(lines)
+    passed = any(isinstance(row.checks, Checks) and row.checks.all_passed and row_text(row) in shown for row in rows)
     footer = [
         f"{WARN} {len(unread)} more UNCHECKED: {unread[0].why}" if unread else "",
         f"{ELLIPSIS} more are not listed; per=N raises the limit" * is_cut,

@@ -127,8 +127,8 @@ def test_a_formatter_that_breaks_the_syntax_is_taken_back(project):
 @pytest.mark.parametrize(
     ("op", "said"),
     [
-        ("format:a.py", "format:a.py:black"),
-        ("format:a.py:black", "not formatted (black not found)"),
+        ("format:a.py", 'name one under "formatters"'),
+        ("format:a.py:black", "not formatted (black is not installed)"),
         ("format:a.py:nope", "no formatter is named 'nope'"),
     ],
 )
@@ -154,3 +154,33 @@ def test_format_staged_keeps_the_opt_in_test_and_leaves_the_index_alone(project)
     assert [file.read_text() for file in files] == ["a b\n", "a  b\n", "a  b\n"]
     assert result.code == 0 and "skipped (no .prettierrc" in result.out
     assert project.git("show", ":in/a.txt") == "a  b\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "on_path", "said"),
+    [
+        ({".venv/bin/ruff": None}, ["black"], "ruff : formatted"),
+        ({"pyproject.toml": "[tool.ruff]\n[tool.black]\n"}, ["black", "ruff"], "black : formatted"),
+        ({"pyproject.toml": "[tool.black]\n", ".venv/bin/ruff": None}, [], "black is not installed"),
+        ({}, ["ruff"], "to run it anyway: format:a.py:ruff"),
+        ({".venv/bin/ruff": None, ".supertool.json": '{"formatters": {"ruff": false}}'}, [], "no formatter matches"),
+        (
+            {".venv/bin/black": None, ".supertool.json": '{"formatters": {"ruff": {"exclude": "a.*"}}}'},
+            [],
+            "no formatter matches",
+        ),
+    ],
+)
+def test_format_with_no_config_takes_only_what_the_project_uses(project, files, on_path, said):
+    project.only_programs("bash", "tr")
+    body = "tr a b"
+    for name in on_path:
+        script(project, name, body)
+    for name, text in files.items():
+        project.file(name, text or f"#!/usr/bin/env bash\n{body}\n", mode=0o755)
+    file = project.file("a.py", "a\n")
+
+    result = project.run("format:a.py")
+
+    assert said in result.out
+    assert (result.code, file.read_text()) == ((0, "b\n") if said.endswith(": formatted") else (1, "a\n"))

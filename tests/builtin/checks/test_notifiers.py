@@ -102,4 +102,4 @@ def test_a_failure_goes_only_to_the_log_and_leaves_no_copy(project):
     result = project.run("edit:::a:::b:::a.txt", env={"SUPERTOOL_NOTIFIER_DEBUG_LOG": str(project.home / "log")})
 
     assert (result.code, result.err, list(project.tmp.glob("*-before-*"))) == (0, "", [])
-    assert "not started: absent not found" in (project.home / "log").read_text()
+    assert "not started: absent is not installed" in (project.home / "log").read_text()

@@ -13,7 +13,7 @@ def test_each_entry_says_whether_it_can_run(project):
     for line in (
         "py-syntax : ready, 1 file",
         "lint : ready, 1 file",
-        "tidy (formatter) : cannot run (absent not found)",
+        "tidy (formatter) : cannot run (absent is not installed)",
     ):
         assert line in result.out
     assert "rb-syntax" not in result.out and runs(project) == 0

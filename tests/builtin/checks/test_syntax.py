@@ -45,8 +45,9 @@ def test_an_edit_that_breaks_a_file_is_taken_back(project, path, good, bad, said
         ("a.sh", "true\n", "shopt -s extglob\nls !(a)\n", "sh-syntax : ok"),
         ("a.sh", "true\n", "#!/bin/zsh\nfor a (b) echo\n", "skipped (it is written for another shell)"),
         ("a.sh", "true\n", "{% for a in f(b) %}\n", "kept: it looks like a template"),
-        ("a.js", "f()\n", "f(\n", "js-syntax : skipped (node not found)"),
-        ("a.txt", "a\n", "b\n", "[validators]\nno syntax check\n"),
+        ("a.js", "f()\n", "f(\n", "js-syntax : skipped (node is not installed)"),
+        ("a.txt", "a\n", "b\n", "a.txt\nno syntax check\n"),
+        ("a.ts", "a\n", "[\n", "ts-syntax : skipped (no"),
     ],
     ids=lambda value: value[:20],
 )

@@ -26,6 +26,25 @@ def test_one_line_for_each_file_then_the_result(project):
 
 
 @pytest.mark.parametrize(
+    ("typed", "files"),
+    [
+        ("a,b.py", ["a,b.py"]),
+        ("c.py,a,b.py,d.py:verbose", ["c.py", "a,b.py", "d.py"]),
+        ("c.py,d.py", ["c.py", "d.py"]),
+        ("k:l.py", ["k:l.py"]),
+        ("k:l.py:py-syntax:verbose", ["k:l.py"]),
+    ],
+)
+def test_a_comma_or_colon_in_a_name_is_not_a_separator(project, typed, files):
+    for name in ("a,b.py", "c.py", "d.py", "c.py,d.py", "k:l.py"):
+        project.file(name)
+
+    lines = project.run(f"validate:{typed}").out.splitlines()
+
+    assert [line.removeprefix("validate: ") for line in lines if line.startswith("validate: ")] == files
+
+
+@pytest.mark.parametrize(
     ("tools", "names"),
     [
         ("", ["py-syntax", "lint"]),
@@ -47,7 +66,7 @@ def test_tools_choose_the_validators(project, tools, names):
     ("op", "said"),
     [
         ("validate:a.py:nope", "no validator is named 'nope'"),
-        ("validate:.", "is a directory"),
+        ("validate:.", "is a folder"),
         ("validate", "needs a path"),
         ("validate:gone.py", "not found"),
         ("validate_staged", "repository: UNKNOWN"),

@@ -263,7 +263,7 @@ def test_a_shipped_validator_without_its_tool_is_skipped(project):
     project.only_programs()
     project.file("a.php", "<?php\n")
 
-    assert "phpstan : skipped (phpstan not found)" in project.run("validate:a.php:phpstan").out
+    assert "phpstan : skipped (phpstan is not installed)" in project.run("validate:a.php:phpstan").out
 
 
 def test_phpstan_is_found_in_vendor_and_its_report_is_read(project):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from presets.builtin.edit.linediff import changed_spans
+from _supertool import split_lines
+from presets.builtin.edit.linediff import around_changes, changed_spans
 from presets.builtin.edit.matching import line_numbers
 
 NUMBERS = "".join(f"line {number}\n" for number in range(1, 201))
@@ -34,6 +35,10 @@ NUMBERS = "".join(f"line {number}\n" for number in range(1, 201))
         (b"1\n2\n3\n", "replace_lines:::f:::3:::4:::x", b"1\n2\nx\n", "replaced line 3 "),
         (b"1\r\n2", "replace_lines:::f:::3:::2:::x\ny", b"1\r\n2\r\nx\r\ny\r\n", "CRLF"),
         (b"1\r\n2\r3\n4", "replace_lines:::f:::3:::3:::a:::b", b"1\r\n2\ra:::b\n4", "line 3"),
+        (b"1\n2\r\n3\n", "replace_lines:::f:::2:::2:::x", b"1\nx\r\n3\n", "line 2"),
+        (b"a\n\x95\x5c\n", "edit:::\\:::/:::f", b"a\n\x95/\n", "line 2 follows a non-ASCII byte"),
+        (b"\xe9l\xe9ments\n", "edit:::ments:::ve:::f", b"\xe9l\xe9ve\n", "follows a non-ASCII byte"),
+        ("これはa\n".encode("cp932"), "edit:::a:::b:::f", "これはb\n".encode("cp932"), "(line 1)\n     1"),
         (b"", "replace_lines:::f:::1:::0:::x", b"x\n", "inserted"),
         (b"1\n", "replace_lines:::f:::1:::1:::1", b"1\n", "unchanged"),
         (b"tea\r\n", "append:::f:::jam\nbun", b"tea\r\njam\r\nbun\r\n", "appended to f (line 2-3)"),
@@ -56,6 +61,9 @@ def test_a_write_changes_only_what_was_asked(project, before, op, after, said):
 @pytest.mark.parametrize(
     ("before", "op", "said"),
     [
+        ("a\n表です\n".encode("cp932"), "edit:::\\:::/:::f", "is Shift-JIS, and the match in line 2 starts"),
+        ("a\\b\nソート\n".encode("cp932"), "replace:::\\:::/:::f", "the second half of a character"),
+        ("中文測試成功體驗\n".encode("cp950"), "replace:::\\:::/:::.", "Big5, and the match in line 1"),
         (b"a\nb\na\n", "edit:::a:::c:::f", "2 times in f, at lines 1, 3"),
         (b"aaa\n", "edit:::aa:::b:::f", "2 times"),
         (b"a\n", "edit::::::b:::f", "OLD is empty"),
@@ -175,6 +183,29 @@ def test_changed_spans_rebuild_the_new_lines():
             assert old[a:b] != new[c:d]
             rebuilt[a:b] = new[c:d]
         assert rebuilt == new
+
+
+def test_cutting_the_equal_ends_keeps_each_change_and_its_margin():
+    chance, cut = random.Random(3), 0
+    for _ in range(3000):
+        old = "".join(chance.choices(["a", "b", "\n", chance.choice(["\n", "\r\n"])], k=chance.randrange(40)))
+        at = chance.randint(0, len(old))
+        new = old[:at] + chance.choice(["", "c", "c\n", "\n", "a\n"]) + old[at + chance.randrange(3) :]
+        head, tail = around_changes(old, new, 1)
+        parts, skipped = [split_lines(text[head : len(text) - tail]) for text in (old, new)], old.count("\n", 0, head)
+        rebuilt = split_lines(old)
+        for a, b, c, d in reversed(changed_spans(*parts)):
+            rebuilt[skipped + a : skipped + b] = parts[1][c:d]
+            assert "\r" in old or ((c > 0 or not head) and (d < len(parts[1]) or not tail)), (old, new)
+        assert rebuilt == split_lines(new), (old, new)
+        cut += bool(head and tail)
+    assert cut > 300
+
+
+def test_far_apart_changes_in_a_huge_file_are_told_apart():
+    old = list(map(str, range(210_000)))
+
+    assert changed_spans(old, ["top", *old[:-1], "end"]) == [(0, 0, 0, 1), (209_999, 210_000, 210_000, 210_001)]
 
 
 def test_line_numbers_count_each_kind_of_ending_once():

@@ -59,11 +59,14 @@ APPLIES = {
     "dedented": ("a\n  b\n", HEAD + "@@\n   a\n-    b\n+    c\n", "a\n  c\n"),
     "tabs": ("\ta\n", block("f", "    a\n", "    a\n        b\n"), "\ta\n\t\tb\n"),
     "trailing space": ("a \nb\n", block("f", "a\nb\n", "a\nc\n"), "a \nc\n"),
+    "exact match after many loose ones": (" }\n" * 1500 + "}\n", block("f", "}\n", "]\n"), " }\n" * 1500 + "]\n"),
     "empty file": ("", block("f", "", "a\n"), "a\n"),
 }
 
 FAILS = {
     "tie": (TWINS, block("f", "    return 0\n", "x\n"), "at lines 2, 5"),
+    "tie, far apart": ("}\n" + " }\n" * 1500 + "}\n", block("f", "}\n", "]\n"), "at lines 1, 1502"),
+    "too repetitive": ("x\n" * 4000, block("f", " x\nx\n" * 500, "y\n"), "too many places to compare"),
     "tie, wrong number": (TWINS, HEAD + "@@ -4 +4 @@\n-    return 0\n+x\n", "at lines 2, 5"),
     "two places fit a repair": (TWINS, block("f", "return 0\n", "x\n"), "a tie"),
     "uneven indent": ("a\n  b\n", block("f", "a\nb\n", "c\n"), "indent is 2 spaces in the file"),
@@ -127,6 +130,59 @@ def test_a_repair_and_a_second_application_are_told(project):
 
     assert "patch line 2: matched line 1 only after an indent repair, new lines too: indented by 2 spaces" in out
     assert "1 re-applied" in out
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "said"),
+    [
+        ("é\na\n", "é\na\n".encode(), "two encodings"),
+        ("\ufeffb\na\n", "\ufeffb\na\n".encode(), "two encodings"),
+        ("b\na\n", b"b\n\xe9\n", "the patch is not UTF-8"),
+    ],
+)
+def test_bytes_that_spoil_a_utf8_file_are_refused_and_in_an_ascii_file_told(project, before, after, said):
+    file = project.file("f", before)
+
+    result = project.run("patch:@-", stdin=block("f", "a\n", "é\n").encode("cp1252"))
+
+    assert (said in result.out, file.read_bytes()) == (True, after), result.out
+
+
+def test_diff_dash_n_creates_and_deletes(project):
+    project.file("f", "a\n")
+    now, never = "\t2024-05-01 10:00:00.000000000 -0500\n", "\t1969-12-31 19:00:00.000000000 -0500\n"
+    diff = f"--- a/f{now}+++ b/f{never}@@ -1 +0,0 @@\n-a\n--- a/g{never}+++ b/g{now}@@ -0,0 +1 @@\n+b\n"
+
+    assert project.run("patch:@-", stdin=diff).code == 0
+    assert {name: data for name, (data, _) in snapshot(project.root).items()} == {"g": b"b\n"}
+
+
+def test_many_hunks_in_any_order_see_what_earlier_ones_wrote(project):
+    chance, patch = random.Random(4), []
+    texts = {name: [f"def f{n}():\n    pass\n" for n in range(60)] for name in "fg"}
+    for name, functions in texts.items():
+        project.file(name, "".join(functions))
+    for step in range(400):
+        name, at = chance.choice("fg"), chance.randrange(60)
+        heading, body = texts[name][at].splitlines(keepends=True)
+        if chance.random() < 0.5:
+            heading, old = f"def g{step}():\n", heading
+            patch.append(block(name, old, heading))
+        else:
+            body, old = chance.choice([each for each in ("    pass\n", "    ...\n") if each != body]), body
+            patch.append(f"--- {name}\n+++ {name}\n@@ {heading}-{old}+{body}")
+        texts[name][at] = heading + body
+
+    result = project.run("patch:@-", stdin="".join(patch))
+
+    assert result.code == 0, result.out
+    assert [(project.root / name).read_text() for name in texts] == ["".join(each) for each in texts.values()]
+
+
+def test_every_missing_file_is_named(project):
+    out = project.run("patch:@-", stdin="".join(block(f"g{n}", "a\n", "b\n") for n in range(15))).out
+
+    assert re.findall(r"not found: g(\d+)", out) == list(map(str, range(15)))
 
 
 def test_overcounted_hunks_do_not_swallow_the_next_file(project):

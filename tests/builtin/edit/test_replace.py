@@ -26,7 +26,7 @@ def test_what_the_walk_left_out_is_disclosed_and_git_is_never_touched(project):
     project.commit_all("widget")
 
     out = project.run("replace:::widget:::gadget:::.").out
-    assert "made/ (.gitignore)" in out
+    assert "made/ (add :::no-exclude)" in out
     assert "1 binary file skipped" in out
     assert hidden.read_text() == "widget\n"
 
@@ -93,3 +93,21 @@ def test_a_preview_writes_nothing_and_has_no_footer(project):
     assert "(2 occurrences in 1 file)\nf\n     2 - old old\n     2 + new new\n" in result.out
     assert "(0 occurrences in 0 files)" in result.out
     assert "[result]" not in result.out
+
+
+def test_copies_that_mixed_endings_hide_are_named(project):
+    project.file("lf", "a\nb\n")
+    mixed = project.file("mixed", "a\r\nb\r\nc\n")
+
+    for old in ("a\nb", r"a\nb"):
+        assert "other line endings were left in mixed" in project.run(f"replace:::{old}:::x:::.").out
+    assert mixed.read_bytes() == b"a\r\nb\r\nc\n"
+
+
+def test_a_glob_takes_only_its_own_files(project):
+    files = [project.file(name, "old\n") for name in ("src/a.txt", "src/b.md", "src/deep/c.txt", ".git/d.txt")]
+    assert "(2 occurrences in 2 files)" in project.run("replace_dry:::old:::new:::*.txt:::no-exclude").out
+    assert project.run("replace:::old:::new::::src/*.txt").code == 0
+    assert [file.read_text() for file in files] == ["new:\n", "old\n", "old\n", "old\n"]
+    assert "no file matches src/*.rs" in project.run("replace:::old:::new:::src/*.rs").out
+    assert "path escapes cwd" in project.run("replace:::old:::new:::../*.txt").out

@@ -1,5 +1,6 @@
 """undo, and the store behind it."""
 
+import hashlib
 import random
 import shlex
 import sys
@@ -9,6 +10,10 @@ import pytest
 from presets.builtin.undo import history
 from tests.builtin.edit.trees import ENCODINGS, WORDS, block, snapshot
 from tests.support import SHIM
+
+LOG_LISTINGS = (
+    "import sys; sys.addaudithook(lambda event, args: event == 'os.listdir' and print(*args, file=sys.stderr))"
+)
 
 
 def store(project):
@@ -166,3 +171,107 @@ def test_calls_whose_writes_alternated_are_undone_together(project):
     assert log.read_text() == "old\na\nb\nc\n"
 
     assert (project.run("undo:2").code, log.read_text()) == (0, "old\n")
+
+
+@pytest.mark.parametrize("first", ["edit:::absent:::x:::f.py", "edit:::2:::(:::f.py", "paste:::f.py:::a = 2"])
+@pytest.mark.parametrize("undo", ["undo", "undo:forget"])
+def test_undo_after_an_edit_that_wrote_nothing_leaves_the_older_call(project, first, undo):
+    file = project.file("f.py", "a = 1\n")
+    project.run("edit:::1:::2:::f.py")
+
+    result = project.run(first, undo)
+
+    assert (result.code, "SKIPPED" in result.out, file.read_text()) == (1, True, "a = 2\n")
+    assert (project.run("undo").code, file.read_text()) == (0, "a = 1\n")
+
+
+def test_trials_in_one_call_are_taken_back_and_nothing_older(project):
+    file = project.file("f", "1\n")
+    project.run("edit:::1:::2:::f")
+
+    project.run("edit:::2:::3:::f", "undo", "edit:::absent:::x:::f", "undo", "edit:::2:::4:::f", "undo")
+
+    assert file.read_text() == "2\n"
+    assert (project.run("redo").code, file.read_text()) == (0, "4\n")
+
+
+def test_redo_and_undo_go_back_and_forth(project):
+    project.file("old/a", "a\n", mode=0o750)
+    file = project.file("f", "secret line\n")
+    start = snapshot(project.root)
+    assert "nothing to redo" in project.run("redo").out
+    project.run("edit:::secret:::other:::f")
+    middle = snapshot(project.root)
+    project.run("move:old:new/deep", "paste:::made/b:::b")
+    end = snapshot(project.root)
+
+    for op, state in [("undo", middle), ("undo", start), ("redo", middle), ("redo", end), ("undo:2", start)]:
+        result = project.run(op)
+        assert (result.code, snapshot(project.root), " line" in result.out) == (0, state, False), result.out
+
+    file.write_text("mine\n")
+    assert "nothing was redone: f\n" in project.run("redo").out
+
+
+def test_a_record_of_the_first_release_is_undone(project):
+    file = project.file("f", "b\n")
+    root, name = str(project.root).encode(), str(file).encode()
+    journal = b"supertool-journal 1\ncall %d\n%bop 4\neditfile %d 3 2\n%b420a\nwrote %d 64\n%b%b" % (
+        *(len(root), root, len(name), name, len(name), name),
+        hashlib.sha256(b"b\n").hexdigest().encode(),
+    )
+    store(project).mkdir(parents=True)
+    (store(project) / f"1_{hashlib.sha256(root).hexdigest()[:12]}_0-1_0_{len(journal)}_1").write_bytes(journal)
+
+    assert (project.run("undo").code, file.read_text()) == (0, "a\n")
+    assert (project.run("redo").code, file.read_text()) == (0, "b\n")
+
+
+def test_an_interrupted_write_of_the_first_release_is_put_back(project):
+    edited, created, folder = project.file("k", "half"), project.file("n/e", "e\n"), project.root / "n"
+    records = [
+        (b"call %d\n%bop 5\npatch", project.root),
+        (b"file %d 3 2\n%b420k\n", edited),
+        (b"wrote %d 64\n%b" + hashlib.sha256(b"K\n").hexdigest().encode(), edited),
+        (b"file %d 0 0\n%b", created),
+        (b"folder %d\n%b", folder),
+        (b"wrote %d 64\n%b" + hashlib.sha256(b"e\n").hexdigest().encode(), created),
+        (b"opened %d\n%b", edited),
+    ]
+    (journals := store(project).parent / "journal").mkdir(parents=True)
+    body = b"".join(form % (len(bytes(path)), bytes(path)) for form, path in records)
+    (journals / "18f48f300b41dbfc-1-00000.journal").write_bytes(b"supertool-journal 1\n" + body)
+
+    assert "[recovered] an interrupted patch was put back" in project.run("version").out
+    assert (edited.read_text(), folder.exists()) == ("k\n", False)
+
+
+def test_undo_says_when_the_write_has_been_committed(project):
+    project.file("f", "1\n")
+    project.git("init", "-q")
+    assert "note" not in project.run("edit:::1:::2:::f", "undo").out
+    project.commit_all()
+    assert "note" not in project.run("edit:::1:::2:::f", "undo").out
+
+    project.run("edit:::1:::2:::f")
+    project.commit_all("keep two")
+
+    assert "keep two); the commit stays" in project.run("undo").out
+
+
+def test_the_store_is_listed_once_for_a_whole_batch(project):
+    project.file("sitecustomize.py", LOG_LISTINGS)
+    writes = [{"op": "append", "path": "f", "content": "x"}] * 20
+    project.run("paste:::g:::the first call also sweeps the cache")
+
+    result = project.run("batch:@-", stdin=writes, env={"PYTHONPATH": str(project.root)})
+
+    assert (result.code, result.err.count(f"{store(project)}\n")) == (0, 1)
+    assert (project.run("undo").code, (project.root / "f").exists()) == (0, False)
+
+
+def test_conflict_markers_that_come_back_are_named(project):
+    project.file("a.txt", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+    project.run("paste:::a.txt:::ab")
+    assert "conflict markers are back in a.txt; redo takes" in project.run("undo").out
+    assert "markers" not in project.run("redo").out

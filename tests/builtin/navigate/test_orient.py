@@ -53,7 +53,7 @@ def test_what_cannot_be_read_is_unknown(project):
 
     out = project.run("orient").out
 
-    assert "package.json: UNKNOWN" in out and "git: UNKNOWN" in out and "UNKNOWN, not ranked: a.py" in out
+    assert "package.json: UNKNOWN" in out and "git: UNKNOWN" in out and "UNKNOWN (not ranked: a.py" in out
 
 
 def test_it_stays_under_4_kb_whatever_the_names(project):
@@ -108,3 +108,9 @@ def test_without_a_readme_the_go_package_comment_says_what_it_is(project, commen
 def test_the_language_itself_is_no_dependency(project, name, manifest, needed):
     project.file(name, manifest)
     assert f"depends on: {needed}" in project.run("orient").out.splitlines()
+
+
+def test_a_description_of_several_lines_is_one_line(project):
+    project.file("Cargo.toml", '[package]\nname = "till"\ndescription = """\nAdds up\na basket.\n"""\n')
+
+    assert "Adds up a basket.\n" in project.run("orient").out

@@ -7,6 +7,7 @@ import random
 import pytest
 
 from presets.builtin.navigate.about import MANIFESTS, read_package
+from presets.builtin.navigate.brackets import Brackets
 from presets.builtin.navigate.history import committed_range
 from presets.builtin.navigate.imports import imports_of
 from presets.builtin.navigate.source import Source
@@ -80,3 +81,18 @@ def test_broken_source_never_loses_a_byte(project, language):
 
     assert "renamed gross to taxed" in result.out and "renamed taxed to gross" in result.out, result.out
     assert contents(project) == before
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_brackets_agree_with_counting(seed):
+    rng = random.Random(seed)
+    code = "".join(rng.choices("([{}])x", k=80))
+    brackets = Brackets(code)
+
+    def depth(piece):
+        return sum(map(piece.count, "([{")) - sum(map(piece.count, ")]}"))
+
+    for at in range(len(code) + 1):
+        opener = next((n for n in reversed(range(at)) if depth(code[n:at]) > 0), -1)
+        closer = next((n for n in range(at, len(code)) if opener >= 0 > depth(code[at : n + 1])), len(code))
+        assert (brackets.opener(at), brackets.closer(at)) == (opener, closer)

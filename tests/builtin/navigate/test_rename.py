@@ -1,6 +1,7 @@
 """In these files `OLD` marks a place that has to change, and a plain `gross` one that has to stay."""
 
 import random
+import shlex
 
 import pytest
 
@@ -16,7 +17,25 @@ CASES = {
     "go doc comment": {"a.go": "package a\n\n// OLD adds to gross.\n// gross again.\nfunc OLD() {}\n// gross\n"},
     "go comment that is no heading": {"a.go": "package a\n\n// Not the gross.\nfunc OLD() {}\n"},
     "f-string": {"a.py": PYTHON + "x = f'gross {OLD(1)} {{gross}} {OLD=}'  # gross\n"},
-    "__all__": {"a.py": '__all__ = ["gross"]\n' + PYTHON},
+    "__all__": {"a.py": '__all__ = ["OLD"]\nx = ["gross"]\n' + PYTHON},
+    "__all__, bare tuple": {"a.py": PYTHON + "__all__ = 'a', \\\n    'OLD'; x = 'gross'\n"},
+    "__all__, annotated": {"a.py": PYTHON + '__all__: list[str] = [\n  "a",  # gross\n] + [\n  "OLD",\n]\n'},
+    "__all__, added to": {"a.py": PYTHON + 'if x:\n    __all__ += ("OLD",)\n__all__.extend(b.__all__ + ["OLD"])\n'},
+    "__all__, split": {"a.py": PYTHON + '__all__ = """\n    a OLD\n""".split()\nb.__all__ = ["gross"]\n'},
+    "__all__, passed on": {"p/a.py": PYTHON, "p/__init__.py": 'from .a import *\n__all__ = ("OLD",)\n'},
+    "__all__, of another": {"a.py": PYTHON, "b.py": 'from tax import gross\n__all__ = ["gross"]\n'},
+    "rust module": {
+        "src/lib.rs": "mod OLD { pub fn f() {} }\npub use OLD::f;\nuse std::{gross::{a, b}};\n"
+        "fn g(gross: u8) { OLD::f(gross); h(|gross| gross); }\n",
+        "src/b.rs": "use crate::OLD::f;\nuse crate::{c, OLD::{self, g}};\nfn h() { super::OLD::f(); OLD::f(); }\n",
+    },
+    "rust module, 2015": {"Cargo.toml": "", "src/lib.rs": "mod OLD {}\n", "src/b.rs": "use OLD::f;\n"},
+    "rust module, or a crate": {
+        "Cargo.toml": '[package]\nedition = "2021"\n',
+        "src/lib.rs": "mod OLD {}\n",
+        "src/b.rs": "use gross::f;\n",
+    },
+    "rust module at a path": {"lib.rs": '#[path = "gross.rs"]\nmod OLD;\nuse OLD::f;\n', "gross.rs": ""},
     "keyword argument": {"a.py": PYTHON + "x = dict(gross=OLD, a=1,\n         gross2=OLD == 1)\n"},
     "attribute": {"a.py": PYTHON + "class A:\n    gross: int = 1\n    def f(self):\n        self.gross = OLD(1)\n"},
     "parameter": {"a.py": PYTHON + "def f(gross=OLD):\n    return gross\ndef g():\n    return OLD\n"},
@@ -100,7 +119,7 @@ def test_each_language_has_its_own_rules(project, name, op, before, after):
 
 def test_what_was_left_alone_is_listed(project):
     files = {
-        "a.py": '__all__ = ["gross"]\n\n\ndef gross():  # gross\n    return dict(gross=1)\n',
+        "a.py": 'names = ["gross"]\n\n\ndef gross():  # gross\n    return dict(gross=1)\n',
         "README.md": "Call gross.\n",
         "test_gross.py": "",
     }
@@ -108,7 +127,8 @@ def test_what_was_left_alone_is_listed(project):
 
     out = project.run("rename:gross:taxed").out
 
-    assert 'strings: a.py:1 __all__ = ["gross"]' in out
+    assert 'strings: a.py:1 names = ["gross"]\n' in out
+    assert "def taxed():  # gross (the rest of this line was renamed)" in out
     assert "comments: a.py:4" in out and "keyword or key: a.py:5" in out
     assert "README.md:1 Call gross." in out and "file names: test_gross.py" in out
 
@@ -132,7 +152,7 @@ def test_a_method_is_renamed_without_its_namesake(project):
     assert [n for n, line in enumerate(path.read_text().split("\n"), 1) if "amount" in line] == [2, 6, 18]
 
 
-@pytest.mark.parametrize(("flag", "count"), [("sure", 3), ("all", 7)])
+@pytest.mark.parametrize(("flag", "count"), [("sure", 3), ("maybe", 4)])
 def test_a_doubtful_use_is_refused_until_a_flag_settles_it(project, flag, count):
     path = project.file("a.py", TWO_TOTALS + "x.total()\n")
 
@@ -156,9 +176,9 @@ def test_a_doubtful_use_is_refused_until_a_flag_settles_it(project, flag, count)
         ({"a.py": "def f(): ...\n"}, "f:a-b", "cannot be a name"),
         ({"a.py": "def f(): ...\n"}, "f:f", "the same"),
         ({"a.py": "def f(): ...\n"}, "h:g", "no definition"),
-        ({"a.py": "len([])\n"}, "len:size", "rename:len:size:all"),
+        ({"a.py": "len([])\n"}, "len:size", "built into the language"),
+        ({"a.py": "x.f\n", "b.py": "y.f\n"}, "f:g", "rename:f:g:all"),
         ({"a.py": "class A:\n    def get(self): ...\nx.get(1)\n"}, "get:take", "built-in type"),
-        ({"a.py": "class A:\n    def f(self): ...\nclass B(A):\n    def f(self): ...\n"}, "A.f:g", "B.f"),
         ({"a.rs": "impl Drop for A {\n    fn drop(&mut self) {}\n}\n"}, "drop:end", "trait Drop"),
         ({"a.py": "def f(): ...\n", "b.py": b"from a import f  # caf\xe9\n"}, "f:\u03bb", "cannot hold"),
     ],
@@ -170,6 +190,47 @@ def test_a_refusal_changes_nothing(project, files, op, said):
     result = project.run(f"rename:{op}")
 
     assert (result.code, contents(project)) == (1, before) and said in result.out, result.out
+
+
+def first_offer(out):
+    offer = next(line for line in out.split("\n") if "rename:" in line and not line.startswith("---"))
+    return [word for word in shlex.split(offer.partition(";")[0]) if word.startswith(("rename:", "move:"))]
+
+
+@pytest.mark.parametrize("files", [["OLD.rs"], ["OLD/mod.rs"], ["OLD.rs", "OLD/inner.rs"]])
+@pytest.mark.parametrize(("parent", "folder"), [("src/lib.rs", "src"), ("src/a.rs", "src/a")])
+def test_a_rust_module_is_refused_with_the_call_that_also_moves_its_files(project, files, parent, folder):
+    crate = {parent: "mod OLD;\npub use OLD::f;\n", **{f"{folder}/{name}": "pub fn f() {}\n" for name in files}}
+    lay_out(project, {name.replace("OLD", "gross"): text.replace("OLD", "gross") for name, text in crate.items()})
+    before = contents(project)
+
+    refusal = project.run("rename:gross:taxed")
+    assert (refusal.code, contents(project)) == (1, before)
+    result = project.run(*first_offer(refusal.out))
+
+    assert contents(project) == {
+        name.replace("OLD", "taxed"): text.replace("OLD", "taxed").encode() for name, text in crate.items()
+    }, result.out
+
+
+@pytest.mark.parametrize(("rest", "calls"), [("", 1), ("def f(gross):\n    return gross\n", 2)])
+def test_the_first_offer_renames_every_method_that_a_base_calls(project, rest, calls):
+    text = "class Base:\n    def run(self):\n        self.OLD()\n"
+    text += "".join(f"class {name}(Base):\n    def OLD(self): ...\n" for name in "AB") + rest
+    path = project.file("a.py", text.replace("OLD", "gross"))
+
+    offer = first_offer(project.run("rename:A.gross:taxed").out)
+    result = project.run(*offer)
+
+    assert (len(offer), path.read_text()) == (calls, text.replace("OLD", "taxed")), result.out
+
+
+def test_all_takes_every_identifier_whatever_it_means(project):
+    path = project.file("a.py", TWO_TOTALS + "x.total()\n")
+
+    project.run("rename:total:amount:all")
+
+    assert path.read_text().count("amount") == 7
 
 
 def test_a_local_of_the_new_name_elsewhere_is_no_clash(project):
@@ -221,3 +282,31 @@ def test_no_other_byte_changes_in_any_encoding(project, seed):
     result = project.run("rename:gross:with_tax")
 
     assert path.read_bytes() == text.replace("OLD", "with_tax").encode(encoding), result.out
+
+
+@pytest.mark.parametrize("new", ["", "a" * 201])
+def test_a_new_name_of_no_usable_length_is_refused(project, new):
+    project.file("cart.py", "def gross(): pass\n")
+    project.file("notes.txt", "gross\n")
+
+    result = project.run("rename:@-", stdin=f'old = "gross"\nnew = "{new}"\n'.encode())
+
+    assert (result.code, f"NEW has {len(new)} characters" in result.out) == (1, True)
+
+
+def test_the_call_that_frees_a_name_works_in_a_folder_with_a_colon(project):
+    project.file("cart.py", "def gross(): pass\n")
+    user = project.file("a:b/use.py", "from cart import gross\ndef taken(): gross()\n")
+
+    assert "rename:taken:OTHER:a:b/use.py" in project.run("rename:gross:taken").out
+    assert project.run("rename:taken:OTHER:a:b/use.py").code == 0
+    assert "def OTHER()" in user.read_text()
+
+
+def test_a_local_far_into_a_long_function_still_hides_the_name(project):
+    local = "function long() {\n" + "  step();\n" * 3000 + "  const gross = 1;\n  return gross;\n}\n"
+    cart = project.file("cart.js", "export function gross() {}\n" + local)
+
+    project.run("rename:gross:taxed")
+
+    assert cart.read_text() == "export function taxed() {}\n" + local

@@ -89,8 +89,20 @@ def test_files_past_the_reading_budget_are_counted(project):
 
     out = project.run("sym:gross").out
 
-    assert "90+ uses" in out and "5 more files may use it, not examined: sym:gross:all" in out
+    assert "60+ uses" in out and "6 more files may use it, not examined: sym:gross:all" in out
     assert "240 uses" in project.run("sym:gross:all").out
+
+
+def test_the_uses_of_a_commonplace_name_are_a_sample_that_says_so(project):
+    project.file("cart.py", "class Cart:\n    def close(self): pass\n\n\nclass Till:\n    def close(self): pass\n")
+    for n in range(110):
+        project.file(f"use{n:03}.py", "thing.close()\n" + "# padding\n" * 1000)
+
+    several, one, whole = (project.run(op).out for op in ("sym:close", "sym:Cart.close", "sym:close:all"))
+
+    assert "(2 definitions, 9+ uses" in several and "101 more files may use it, not examined: sym:close:all" in several
+    assert "(1 definition, 29+ uses" in one
+    assert "(2 definitions, 110 uses" in whole
 
 
 @pytest.mark.parametrize("typed", ["gorss", "Gross", "Cart.gross"])
@@ -114,7 +126,7 @@ def test_what_was_not_searched_is_said(project):
     lay_out(project, SHOP["python"])
     project.file("build/copy.py", "from cart import gross\ngross(2)\n")
 
-    assert "sym:gross:no-exclude includes them" in project.run("sym:gross").out
+    assert ":no-exclude)" in project.run("sym:gross").out
     assert "gross(2)" in project.run("sym:gross:no-exclude").out
 
 
@@ -147,3 +159,85 @@ def test_ripgrep_does_not_change_the_answer(project):
 
     assert with_ripgrep == project.run("sym:gross:all").out
     assert "gross(16)" in with_ripgrep and "GROSS(1)" in with_ripgrep
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "row"),
+    [
+        (
+            "a.go",
+            "package a\ntype Priced interface {\n\ttotal() int\n}\nfunc (c Cart) total() int { return 1 }\n"
+            "func pay(p Priced) { p.total() }\n",
+            "? 6 [pay ",
+        ),
+        (
+            "a.py",
+            "class A:\n    def total(self): ...\n    def pay(self):\n        self.total()\n"
+            "class B(A): ...\nclass Cart(B):\n    def total(self): ...\n",
+            "? 4 [A.pay ",
+        ),
+    ],
+)
+def test_a_call_through_an_interface_or_a_base_may_be_it(project, name, text, row):
+    project.file(name, text)
+
+    out = project.run("sym:Cart.total").out
+
+    assert row in out and "other meaning" not in out
+
+
+@pytest.mark.parametrize("own", ["", "func NewReader() {}\n"])
+@pytest.mark.parametrize("op", ["sym", "refs"])
+def test_a_package_qualifier_is_respected(project, op, own):
+    body = "func f() {\n\ta := strings.NewReader(s)\n\tb := c.NewReader(a)\n}\n"
+    project.file("a.go", 'package a\nimport (\n\tc "encoding/csv"\n\t"strings"\n)\n' + body + own)
+
+    out = project.run(f"{op}:csv.NewReader").out
+
+    assert "b := c.NewReader(a)" in out and "strings.NewReader" not in out
+
+
+def test_lines_share_a_row_only_if_they_read_alike(project):
+    calls = "    gross(1)\n    gross(2)\n    gross(1)\n    gross(3)\n"
+    project.file("a.py", f"def gross(n): ...\ndef pay():\n{calls}" + "    y = 2\n" * 40)
+
+    assert "  3,5 [pay 2-46] gross(1)\n  4 gross(2) (also 6)" in project.run("sym:gross").out
+
+
+def test_no_body_is_printed_twice(project):
+    project.file("a.py", "def walk(n):\n    once = 1\n    return walk(n - 1)\n")
+
+    assert project.run("sym:walk").out.count("once = 1") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "typed", "found"),
+    [
+        ("a.ts", "class A {\n  #go() {}\n  f() { this.#go(); }\n}\n", "#go", "a.ts:2 method A.#go"),
+        ("a.ts", "class A {\n  #go() {}\n  f() { this.#go(); }\n}\n", "A.go", "a.ts:2 method A.#go"),
+        ("a.go", "package a\ntype A struct {\n\tOn bool\n}\nvar x = a.On\n", "A.On", "a.go:3 field A.On"),
+        ("a.rs", "enum E { A, B }\nfn f() { E::B; }\n", "B", "a.rs:1 variant E.B"),
+        ("a.ts", "function make() {\n  const go = () => {};\n}\nboss.go();\n", "boss.go", "a.ts:2 function make.go"),
+    ],
+)
+def test_members_and_names_as_callers_write_them_are_found(project, name, text, typed, found):
+    project.file(name, text)
+
+    out = project.run(f"sym:{typed}").out
+
+    assert "(1 definition, 1 use," in out and found in out
+
+
+@pytest.mark.parametrize(
+    ("code", "is_needed"),
+    [
+        ("def f(time=None):\n    return x.time + time\n", False),
+        ("def f():\n    time = 1\n    return time\n", False),
+        ("def f(time=time):\n    return time\n", True),
+        ("class f:\n    def a(self, time): ...\n    def b(self):\n        return time.time()\n", True),
+    ],
+)
+def test_an_import_that_a_local_hides_is_not_needed(project, code, is_needed):
+    project.file("a.py", "import time\n" + code)
+
+    assert ("import time" in project.run("sym:f").out) == is_needed

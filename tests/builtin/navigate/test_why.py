@@ -85,3 +85,24 @@ def test_a_wrong_question_is_told_what_works(project, op, said):
     result = project.run(op)
 
     assert result.code == 1 and said in result.out
+
+
+def test_a_lone_carriage_return_does_not_shift_the_lines(project):
+    project.file("cart.py", "# one\r# two\nRATE = 1\nFREE = 1\n")
+    project.commit_all()
+    project.file("cart.py", "# one\r# two\nRATE = 2\nFREE = 1\n")
+    project.git("commit", "-am", "Raise the rate")
+
+    assert "Raise the rate" in project.run("why:cart.py:3").out
+    assert "Raise the rate" not in project.run("why:cart.py:4").out
+
+
+def test_a_merge_that_rewrote_the_lines_says_so(shop):
+    shop.git("checkout", "-q", "-b", "other", "HEAD~1")
+    shop.file("cart.py", CART.replace("ceil", "trunc"))
+    shop.commit_all("Cut off")
+    shop.git("merge", "-q", "--no-commit", "-s", "ours", "main")
+    shop.file("cart.py", CART.replace("ceil", "fabs"))
+    shop.commit_all("Join them")
+
+    assert "Join them (merge: it left these lines unlike either parent's)" in shop.run("why:gross").out

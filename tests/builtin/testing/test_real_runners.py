@@ -87,6 +87,7 @@ def test_no_tests(project, runner):
 
     assert result.code == 1
     assert body(result)[0].startswith("FAIL: no tests ran"), result.out
+    assert len(body(result)) == 2, result.out
 
 
 def test_a_script_that_needs_a_shell_runs_through_npm(project):

@@ -213,7 +213,7 @@ def test_a_declared_runner_that_is_missing_is_not_replaced_by_another(shop):
 
     result = shop.run("test")
 
-    assert (result.code, "UNKNOWN: pytest is not installed" in result.out) == (1, True)
+    assert (result.code, "UNKNOWN (pytest is not installed)" in result.out) == (1, True)
 
 
 def test_with_no_runner_the_error_says_what_works(project):

@@ -2,11 +2,13 @@
 
 import json
 import re
+import shutil
+import subprocess
 
 import pytest
 
 from tests.builtin.testing.samples import SAMPLES, set_up
-from tests.builtin.testing.support import install_packages, replace, use_real_tools, write
+from tests.builtin.testing.support import body, install_packages, replace, use_real_tools, write
 
 pytestmark = pytest.mark.heavy
 
@@ -89,7 +91,7 @@ def test_a_linter_that_cannot_start_is_not_a_pass(project):
 
     result = project.run("verify")
 
-    assert (result.code, "ruff UNKNOWN: exit 2" in result.out) == (1, True)
+    assert (result.code, "ruff UNKNOWN (exit 2" in result.out) == (1, True)
 
 
 @pytest.mark.parametrize("runner", SAMPLES)
@@ -133,3 +135,138 @@ def test_an_autoloader_in_vendor_loads_the_copy(project):
     replace(project, "src/cart.php", "* 12", "* 70")
 
     assert "phpunit 1 new, 1 older" in project.run("verify").out
+
+
+@pytest.mark.parametrize("runner", SAMPLES)
+def test_a_failure_behind_an_old_build_error_is_not_called_new(project, runner):
+    sample = set_up(project, runner)
+    old, new, _ = sample.broken
+    project.file(".gitignore", "node_modules\n.venv\n")
+    replace(project, sample.source, *sample.crash[:2])
+    replace(project, sample.source, old, new)
+    project.commit_all()
+    replace(project, sample.source, new, old)
+
+    for result in (project.run("verify"), project.run("verify")):
+        assert re.match(r"FAIL: \d problems? of UNKNOWN age", body(result)[0]), result.out
+        assert body(result)[1].startswith("no baseline, so these may be older: ")
+        assert sample.crash[2] in result.out
+
+
+@pytest.mark.parametrize("runner", ["go test", "cargo test"])
+def test_a_compile_error_is_counted_once(project, runner):
+    sample = set_up(project, runner)
+    project.commit_all()
+    replace(project, sample.source, *sample.broken[:2])
+
+    out = project.run("verify").out
+
+    assert "FAIL: 1 new problem," in out and f"{runner} 1 already counted" in out, out
+    assert out.count(sample.broken[2]) == 1
+
+
+@pytest.mark.parametrize("name", ["ruff", "eslint"])
+def test_the_command_that_is_named_fixes_the_lint(project, name):
+    settings, file, _, line = LINTERS[name]
+    use_real_tools(project)
+    install_packages(project)
+    write(project, {**settings, ".gitignore": "node_modules\n"})
+    project.commit_all()
+    project.file(f"my {file}", f"{line}\n" if name == "ruff" else f"function f() {{ {line} }}\n")
+
+    command = re.search(r"to fix 1 of 1, in the shell: (.*)", project.run("verify").out)[1]
+    subprocess.run(["sh", "-c", command], cwd=project.root, env=project.env, check=True)
+
+    assert "PASS: nothing new" in project.run("verify").out
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_one_message_in_many_places_is_told_once_with_each_line(project, encoding):
+    use_real_tools(project)
+    install_packages(project)
+    old = "let old: number = '';\r\n"
+    write(project, {"tsconfig.json": TSCONFIG, ".gitignore": "node_modules\n", "a.ts": old.encode(encoding)})
+    project.commit_all()
+    project.file("a.ts", ("".join(f"let v{n} = absent;\r\n" for n in range(3)) + old).encode(encoding))
+
+    out = project.run("verify").out
+
+    assert "tsc 3 new, 1 older" in out and out.count("Cannot find name") == 1
+    assert "let v0 = absent;\n  also a.ts:2: let v1 = absent;\n  also a.ts:3: let v2 = absent;\n" in out
+
+
+def test_an_untouched_tree_gives_the_caveat_first_and_few_of_its_lints(project):
+    use_real_tools(project)
+    write(project, {**LINTERS["ruff"][0], "a.py": "".join(f"import unused{n}\n" for n in range(100))})
+    project.commit_all()
+
+    result = project.run("verify")
+
+    assert body(result)[0].startswith("FAIL: 100 problems of UNKNOWN age")
+    assert body(result)[1] == "no baseline, so these may be older: nothing has changed since HEAD"
+    assert len(result.out) < 1200 and re.search(r"\d+ more causes: out:", result.out)
+
+
+def test_a_clean_tree_is_linted_beyond_its_unpushed_commits(project):
+    use_real_tools(project)
+    write(project, {**LINTERS["ruff"][0], "a.py": "import os\n", "b.py": ""})
+    project.commit_all()
+    project.git("branch", "shared")
+    project.git("branch", "--set-upstream-to=shared")
+    project.file("b.py", "fine = 1\n")
+    project.git("commit", "-qam", "Add a name")
+
+    result = project.run("verify")
+
+    assert (result.code, "ruff 1 older" in result.out) == (1, True), result.out
+
+
+@pytest.mark.parametrize(("missing", "installed"), [("flake8", "ruff"), ("ruff", "flake8")])
+def test_an_installed_linter_finds_real_errors_for_a_missing_one(project, missing, installed):
+    use_real_tools(project)
+    programs = project.tmp / "programs"
+    programs.mkdir()
+    for name in ("git", installed):
+        (programs / name).symlink_to(shutil.which(name, path=project.env["PATH"]))
+    project.env["PATH"] = str(programs)
+    write(project, {**LINTERS[missing][0], "a.py": "print(old)\n"})
+    project.commit_all()
+    project.file("a.py", "import os\nprint(old)\nprint(fresh)\n")
+
+    result = project.run("verify")
+
+    said = f"{missing} UNKNOWN (not installed); {installed} (real errors only, in place of {missing}) 1 new, 1 older"
+    assert (result.code, said in result.out, "* a.py:3: F821" in result.out) == (1, True, True), result.out
+
+
+def test_a_bench_that_never_compiled_is_named_and_decides_nothing(project):
+    sample = set_up(project, "cargo test")
+    project.file("benches/speed.rs", "fn main() { absent(); }\n")
+    project.commit_all()
+    project.file(sample.source, f"// Prices.\n{sample.files[sample.source]}")
+
+    harmless = project.run("verify")
+    project.file("benches/speed.rs", "fn main() { absent(); }\n// Slow.\n")
+    unchecked = project.run("verify")
+    replace(project, sample.source, *sample.broken[:2])
+    broken = project.run("verify")
+
+    assert (harmless.code, body(harmless)[0][:4]) == (0, "PASS"), harmless.out
+    assert 'UNKNOWN (could not check bench "speed"' in harmless.out
+    assert "benches/speed.rs:1: error[E0425]" in harmless.out
+    assert (unchecked.code, body(unchecked)[0][:7]) == (1, "UNKNOWN")
+    assert body(broken)[0].startswith("FAIL: 1 new problem,"), broken.out
+
+
+def test_a_module_that_cannot_be_found_comes_before_its_knock_on_errors(project):
+    use_real_tools(project)
+    install_packages(project)
+    files = {"a.ts": "import { each } from './b';\neach((n) => n);\n", "b.ts": "export { each } from './c';\n"}
+    write(project, {**files, "tsconfig.json": TSCONFIG, ".gitignore": "node_modules\n"})
+    project.file("c.ts", "export function each(f: (n: number) => number) {}\n")
+    project.commit_all()
+    (project.root / "c.ts").rename(project.root / "d.ts")
+
+    out = project.run("verify").out
+
+    assert out.index("TS2307") < out.index("TS7006")

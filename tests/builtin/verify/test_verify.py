@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.builtin.testing.support import CART, CART_TEST, body, replace, use_bare_virtualenv, write
+from tests.builtin.testing.support import CART, CART_TEST, body, replace, use_bare_virtualenv, use_pytest, write
 
 LEGACY = """\
 import unittest
@@ -69,7 +69,7 @@ def test_the_tree_and_the_repository_are_only_read(shop):
 
     result = shop.run("verify")
 
-    assert "FAIL: 2 new problems, 3 files changed" in result.out
+    assert "FAIL: 2 new problems, 1 test removed, 3 files changed" in result.out
     assert every_byte(shop) == before
     assert not list(shop.tmp.glob("supertool-verify-*"))
 
@@ -178,7 +178,7 @@ def test_a_missing_linter_is_disclosed_beside_the_tests_that_ran(shop):
 
     result = shop.run(HARMLESS, "verify")
 
-    assert (result.code, "ruff UNKNOWN: not installed" in result.out) == (0, True)
+    assert (result.code, "ruff UNKNOWN (not installed)" in result.out) == (0, True)
 
 
 def test_the_projects_own_test_op_is_used_in_both_trees(shop):
@@ -246,3 +246,119 @@ def test_a_failed_check_holds_back_the_commit_and_the_push(shop, check):
     assert out.count(f"SKIPPED: {check.partition(':')[0]} did not succeed") == 2
     assert shop.git("status", "--porcelain", "cart.py") == " M cart.py\n"
     assert "Committed" in shop.run(check, "undo", HARMLESS, check, "git-commit:::Bracket it:::cart.py").out
+
+
+def test_a_removed_test_is_named_though_the_rest_pass(shop):
+    shop.commit_all()
+    (shop.root / "test_legacy.py").unlink()
+
+    result = shop.run("verify")
+
+    assert result.code == 0
+    assert body(result)[0].startswith("PASS: nothing new, 1 test removed, 1 file changed since HEAD (")
+    assert body(result)[1:] == ["removed from test_legacy.py: test_known_bad"]
+
+
+TEST_SHAPES = {
+    "tests/test_{}.py": "def test_{name}():\n    check({value})\n",
+    "{}.test.js": "it('test_{name}', () => {{\r\n  check({value});\r\n}});\r\n",
+    "{}_test.go": "func Test_{name}(t *testing.T) {{\n\tcheck({value})\n}}\n",
+    "src/{}.rs": "#[tokio::test]\nfn test_{name}() {{\n    check({value});\n}}\nfn latest_{name}{value}() {{}}\n",
+    "tests/{}Test.php": "/** @test */\nfunction a_test_{name}() {{\n    check({value});\n}}\n",
+}
+
+
+def test_a_test_that_was_moved_renamed_or_edited_is_not_removed(project):
+    def lay_out(**files):
+        for path, shape in TEST_SHAPES.items():
+            for stem, tests in files.items():
+                project.file(path.format(stem), "".join(shape.format(name=n, value=v) for n, v in tests.items()))
+
+    project.only_programs("git", "true")
+    project.config({"builtin-ops": {"test": {"command": "true"}}})
+    lay_out(one={"moved": 1, "renamed": 2, "edited": 3, "gone": 4})
+    project.commit_all()
+    lay_out(one={"called_otherwise": 2, "edited": 30}, two={"moved": 10})
+
+    lines = body(project.run("verify"))
+
+    assert "5 tests removed" in lines[0]
+    assert [line.rpartition("_")[2] for line in lines if line.startswith("removed from")] == ["gone"] * 5
+
+
+def test_the_cap_on_removed_tests_names_the_op_that_lists_them(shop):
+    shop.file("test_many.py", CART_TEST + "".join(f"\n    def test_{n}(self):\n        {n}\n" for n in range(9)))
+
+    out = shop.run(f"paste:::test_many.py:::{CART_TEST}", "verify").out
+
+    assert "9 tests removed" in out and "test_5, +3 more" in out
+    assert "test_many.py::test_8" in shop.run(re.search(r"(out:\w+) lists them all", out)[1]).out
+
+
+def test_a_src_layout_is_importable_in_a_folder_whose_name_holds_a_colon(project):
+    project.root /= "shop: 2"
+    write(project, {"src/cart.py": CART, "tests/test_cart.py": CART_TEST, "pytest.ini": "[pytest]\n"})
+    use_pytest(project)
+    project.commit_all()
+    replace(project, "src/cart.py", "0.2", "0.3")
+
+    out = project.run("verify").out
+
+    assert "FAIL: 1 new problem" in out and "13.0 != 12" in out
+
+
+def test_a_clean_tree_is_judged_against_its_upstream(shop):
+    shop.commit_all()
+    shop.git("branch", "shared")
+    shop.git("branch", "--set-upstream-to=shared")
+    replace(shop, "cart.py", "0.2", "0.3")
+    shop.git("commit", "-qam", "Raise the rate")
+
+    assert "FAIL: 1 new problem, 1 file changed since shared (unittest 1 new, 1 older" in shop.run("verify").out
+
+
+def test_a_clean_tree_fails_on_what_its_upstream_has_too(shop):
+    shop.commit_all()
+    shop.git("branch", "shared")
+    shop.git("branch", "--set-upstream-to=shared")
+    shop.file("cart.py", f"{CART}\n")
+    shop.git("commit", "-qam", "Add a line")
+
+    result = shop.run("verify")
+
+    assert result.code == 1
+    (line,) = body(result)
+    assert line.startswith("FAIL: nothing new, but a clean tree fails on its 1 older problem, 1 file changed since")
+
+
+def test_outside_git_failures_behind_a_mended_import_stay_undated(shop):
+    shop.file("test_legacy.py", f"import absent\n{LEGACY}")
+    shop.run("verify")
+    shop.file("test_legacy.py", LEGACY)
+
+    first, second = shop.run("verify").out, shop.run(HARMFUL, "verify").out
+
+    assert "FAIL: 1 problem of UNKNOWN age" in first
+    assert "FAIL: 1 new problem and 1 problem of UNKNOWN age" in second
+    assert second.index("13.0 != 12") < second.index("no baseline") < second.index("old complaint")
+
+
+def test_the_copy_has_the_line_endings_that_git_would_check_out(shop):
+    shop.file(".gitattributes", "*.txt text eol=crlf\n")
+    shop.file("menu.txt", b"tea\r\n")
+    shop.file("test_legacy.py", LEGACY.replace("{object()}", "{open('menu.txt', 'rb').readline()}"))
+    shop.commit_all()
+    shop.file("menu.txt", b"tea\r\njam\r\n")
+
+    assert "PASS: nothing new" in shop.run("verify").out
+
+
+def test_a_removed_table_of_tests_is_named_as_a_map_names_it(project):
+    project.only_programs("git", "true")
+    project.config({"builtin-ops": {"test": {"command": "true"}}})
+    project.file("a.test.js", "describe('cart', () => { it.each([1])('adds %s', (n) => {}) });\n")
+    project.commit_all()
+    assert "it adds %s" in project.run("map:a.test.js").out
+    project.file("a.test.js", "describe('cart', () => {});\n")
+
+    assert "removed from a.test.js: adds %s" in project.run("verify").out

@@ -162,7 +162,7 @@ def test_a_runaway_pattern_is_stopped_and_the_next_op_runs(project):
 
     result = project.run("vim:::f.txt:::x/(a+)+$", "vim:::f.txt:::$x", env={"SUPERTOOL_VIM_TIMEOUT": "1"})
 
-    assert "the script was stopped after 1 s" in result.out
+    assert "the script timed out after 1s" in result.out
     assert (result.code, file.read_text()) == (1, "a" * 60 + "\n")
 
 

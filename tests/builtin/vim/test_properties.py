@@ -88,3 +88,17 @@ def test_an_edit_within_one_line_leaves_the_others_byte_for_byte():
 def test_the_parser_gets_through_a_long_run_of_one_piece(piece):
     for start in (":", ":s/", ":g/", ":norm "):
         assert outcome("a\n", "Gj" + start + piece * 30_000) is None
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
+def test_a_pattern_that_spans_lines_sees_as_far_as_it_needs():
+    rng, changed = random.Random(4), 0
+    atoms = ["a", "b", r"\n", r"\s", ".", "[^a]", "a*", r"\n+", "b?", "^", "$", r"\b", r"\Z", r"\s{2}"]
+    for _ in range(700):
+        text = "".join(rng.choices("ab \n\n", k=20))
+        pattern = "".join(rng.sample([r"\n", *rng.choices(atoms, k=2)], 3))
+        after = outcome(text, f":s/{pattern}/X/")
+        # A look-ahead changes no match, but makes the pattern read to the end of the file.
+        assert after == outcome(text, f":s/{pattern}(?=[^#]*)/X/"), (text, pattern)
+        changed += after is not None
+    assert changed > 50

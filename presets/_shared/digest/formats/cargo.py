@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from presets._shared.digest.log import Block, Log
@@ -17,6 +18,7 @@ _BOUNDARY = re.compile(
 )
 _PANIC = re.compile(r"thread '.*' (?:\(\d+\) )?panicked at (.+):(\d{1,9}):\d+:$")
 _DOCTEST = re.compile(r"(.+\.rs) - (.*?) ?\(line (\d{1,9})\)")
+DOCTEST_MARK = " (doctest)"
 _END_OF_MESSAGE = ("stack backtrace:", "note: run with `RUST_BACKTRACE")
 
 
@@ -44,9 +46,10 @@ def _failure(block: Block) -> Failure:
     end = next((at for at, line in enumerate(message) if line.startswith(_END_OF_MESSAGE)), len(message))
     # A closure around the test repeats its frame with the line of the test's signature.
     callers = [frame_in(line) for above, line in zip(message[end:], message[end + 1 :]) if "{{closure}}" not in above]
-    frames += [Frame(frame.path.removeprefix("./"), frame.line) for frame in callers if frame]
+    stack = [Frame(frame.path.removeprefix("./"), frame.line) for frame in callers if frame]
     span = (block.first, block.last)
     if doctest := _DOCTEST.match(test):  # its panic is located in generated code, and its line moves with edits
-        title = f"{doctest[1]} - {doctest[2]} (doctest)"
-        return failure(title, message[:end], [Frame(doctest[1], int(doctest[3]))], span, name=doctest[2])
-    return failure(test, message[:end], frames, span, name=test)
+        title = f"{doctest[1]} - {doctest[2]}{DOCTEST_MARK}"
+        called = [frame for frame in stack if not os.path.isabs(frame.path)]
+        return failure(title, message[:end], [*called, Frame(doctest[1], int(doctest[3]))], span, name=doctest[2])
+    return failure(test, message[:end], frames + stack, span, name=test)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from presets._shared.digest.log import Block, Log
+from presets._shared.digest.messages import SURELY_WHOLE_LINES
 from presets._shared.digest.model import MAX_FAILURES, Failure, Findings, Frame, failure
 from presets._shared.digest.traces import frame_in
 
-KEPT_LINES = 40
 MAX_RUNNING = 5000
 
 _BOUNDARY = re.compile(
@@ -37,7 +37,7 @@ class _Package:
             self.started.clear()
             self.written.clear()
         self.started.setdefault(test, block.first)
-        self.written[test] = (self.written.get(test, []) + block.body)[-KEPT_LINES:]
+        self.written[test] = (self.written.get(test, []) + block.body)[-SURELY_WHOLE_LINES:]
 
     def ended(self, block: Block, findings: Findings) -> None:
         test, verdict = block.head["test"], block.head["verdict"]

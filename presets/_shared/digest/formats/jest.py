@@ -22,7 +22,7 @@ _VITEST = re.compile(
     r"|\u23af+ (?P<unhandled>Unhandled Rejection|Uncaught Exception|Unhandled Error) \u23af"
     r"|\u23af| Test Files  "
 )
-_EXCERPT = re.compile(r"\s*>? *\d* *\|")
+_EXCERPT = re.compile(r"\s*(?:> *)?(?:\d+ *)?\|")
 _SYNTAX_ERROR = re.compile(r"\s*SyntaxError: (.+?): (.*) \((\d{1,9}):\d+\)$")
 
 

@@ -6,7 +6,8 @@ import re
 import textwrap
 
 from presets._shared.digest.log import Block, Log
-from presets._shared.digest.model import Failure, Findings, Frame, clip, counts_in, failure
+from presets._shared.digest.messages import clip
+from presets._shared.digest.model import Failure, Findings, Frame, counts_in, failure
 from presets._shared.digest.traces import python_frame_in, split_python_trace
 
 PRINTED_LINES = 3

@@ -4,59 +4,42 @@ from __future__ import annotations
 
 import itertools
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Callable, TypeVar
 from urllib.parse import urlencode
 
-from _supertool import Context, in_parallel
+from _supertool import Context
+from presets._shared.forge.client import MAX_ROWS, PAGE_SIZE, TIMEOUT_SECONDS, Client
 from presets._shared.forge.github.graph import Connection, Node, data_of, sound
-from presets._shared.forge.github.target import Repository, current_repository
-from presets._shared.forge.replies import Page, Response, Trouble, Withheld, reading, request
+from presets._shared.forge.github.target import current_repository
+from presets._shared.forge.replies import Page, Response, Trouble, Withheld, as_list, reading
+from presets._shared.forge.target import Target
 from presets._shared.render import Unknown
 
 T = TypeVar("T")
 
-TIMEOUT_SECONDS = 30.0
-LOG_TIMEOUT_FACTOR = 6
-PAGE_SIZE = 100
-MAX_ROWS = 1000
 NO_CONTENT = 204
 _QUIET = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "GH_DEBUG": None, "DEBUG": None}
 _GRAPHQL_TYPES = {str: "String!", int: "Int!", bool: "Boolean!", type(None): "String"}
 
 
-class Api:
-    """One repository. Nothing is retried, and whatever fails comes back as an Unknown."""
-
-    def __init__(self, repository: Repository, timeout: float = TIMEOUT_SECONDS) -> None:
-        self.slug, self.host, self.timeout = repository.slug, repository.host, timeout
+class Api(Client):
+    program, timeout_setting = "gh", "SUPERTOOL_GH_TIMEOUT"
+    environment = _QUIET
 
     def path(self, below: str) -> str:
         """A REST path within the repository."""
         return f"repos/{self.slug}/{below}"
 
-    def gather(self, jobs: Sequence[Callable[[], T]]) -> list[T]:
-        return in_parallel(jobs, 8)
-
-    def _argv(self, method: str, path: str, *flags: str) -> list[str]:
-        host = [f"--hostname={self.host}"] if self.host else []
-        return ["gh", "api", "--include", f"--method={method}", *host, *flags, path]
-
     def send(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Response | Trouble:
-        argv = self._argv(method, path, *([] if body is None else ["--input=-"]))
-        stdin = b"" if body is None else json.dumps(body).encode()
-        return request(argv, timeout=self.timeout, stdin=stdin, env=_QUIET)
+        return self._request(method, path, body=body)
 
     def download(self, path: str, sink: Callable[[bytes], bool]) -> Response | Trouble:
-        timeout = self.timeout * LOG_TIMEOUT_FACTOR
-        reply = request(self._argv("GET", path), timeout=timeout, env=_QUIET, sink=sink)
+        reply = self._request("GET", path, sink=sink)
         # Newer releases of gh hold back a body with colour codes unless given this flag, which older ones reject.
         if isinstance(reply, Trouble) and (flag := "--allow-escape-sequences") in reply.why:
-            return request(self._argv("GET", path, flag), timeout=timeout, env=_QUIET, sink=sink)
+            return self._request("GET", path, flag, sink=sink)
         return reply
-
-    def get(self, path: str, parse: Callable[[Any], T]) -> T | Unknown:
-        return reading(reading(self.send("GET", path), Response.json), parse)
 
     def get_list(
         self, path: str, parse: Callable[[Any], T], *, key: str = "", limit: int = MAX_ROWS, **query: str
@@ -69,9 +52,7 @@ class Api:
             body: Any = [] if reply.status == NO_CONTENT else json.loads(reply.body)
             if key and body.get("incomplete_results"):
                 raise Withheld(Trouble("server", "GitHub's search timed out"))
-            listed = body[key] if key else body
-            if not isinstance(listed, list):
-                raise TypeError("no list")
+            listed = as_list(body[key] if key else body)
             more = 'rel="next"' in reply.headers.get("link", "")
             return [parse(row) for row in listed], int(body["total_count"]) if key else 0, more
 
@@ -127,7 +108,11 @@ def walk(fetch: Callable[[str | None], Node], limit: int) -> Page[Node | Unknown
             return Page(rows[:limit], int(page["totalCount"]), more)
 
 
-def connect(ctx: Context, repository: Repository | None = None, timeout: float = TIMEOUT_SECONDS) -> Api:
+def if_absent(api: Api) -> str:
+    return f"check it against {api.slug}; for another repository start the call with repo:OWNER/NAME"
+
+
+def connect(ctx: Context, repository: Target | None = None, timeout: float = TIMEOUT_SECONDS) -> Api:
     """The API for the repository that the call is about, or for the one given."""
     repository = repository or ctx.once("github repository", lambda: current_repository(ctx.cwd))
     return Api(repository, ctx.setting("gh_timeout", "GH_TIMEOUT", timeout))

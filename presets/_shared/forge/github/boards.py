@@ -12,7 +12,7 @@ from presets._shared.forge.github.api import Api, in_repository, walk
 from presets._shared.forge.github.graph import PAGE_FACTS, Node, login_of, page_of, sound
 from presets._shared.forge.github.pulls import FACTS, Pull, parse_pull
 from presets._shared.forge.github.rollup import ROLLUP, first_page
-from presets._shared.forge.replies import Page, reading
+from presets._shared.forge.replies import Page, as_str, reading
 from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 
@@ -111,7 +111,7 @@ def fetch_board(api: Api, kind: Kind, state: str, terms: list[str], selection: s
 
         repository = first["repository"]
         population = repository.part("population", lambda counted: int(counted["totalCount"]))
-        default = repository.part("defaultBranchRef", lambda ref: str(ref["name"]))
+        default = repository.part("defaultBranchRef", lambda ref: as_str(ref["name"]))
         return Board(walk(fetch, limit), population, default, bool(terms))
 
     return reading(api.query(query, after=None, **variables), board)

@@ -11,7 +11,7 @@ from presets._shared.forge.github import runs
 from presets._shared.forge.github.api import Api
 from presets._shared.forge.github.graph import Node
 from presets._shared.forge.github.rollup import ROLLUP, Rollup, read_rollup
-from presets._shared.forge.replies import Trouble, commit_id, is_kind, reading
+from presets._shared.forge.replies import Trouble, as_str, commit_id, is_kind, reading
 from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 
@@ -70,7 +70,7 @@ def fetch_health(api: Api, ref: str = "") -> Health | Unknown:
     )
     if found is None:
         return Trouble("absent", "the repository is empty")
-    return reading(found, lambda branch: _health(api, str(branch["name"]), branch["target"]))
+    return reading(found, lambda branch: _health(api, as_str(branch["name"]), branch["target"]))
 
 
 def _health(api: Api, name: str, commit: Node | None) -> Health | Unknown:

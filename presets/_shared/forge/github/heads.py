@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from _supertool import joined
+from _supertool import Context, joined
 from presets._shared.fence import flat
 from presets._shared.forge.checks import tally
-from presets._shared.forge.github.api import Api
+from presets._shared.forge.github.api import Api, connect
 from presets._shared.forge.github.graph import Node, page_of
 from presets._shared.forge.github.pulls import (
     CHECKS,
@@ -20,21 +20,34 @@ from presets._shared.forge.github.pulls import (
     parse_pull,
 )
 from presets._shared.forge.github.rollup import first_page, verified_checks
+from presets._shared.forge.github.target import chosen_remote
+from presets._shared.forge.heads import LOOK_UP_SECONDS, BranchRequest
+from presets._shared.forge.remotes import Remote
 from presets._shared.forge.replies import Withheld, reading
 from presets._shared.render import Unknown
 
-MAX_BRANCHES = 50
 _HEAD = f"{FACTS} headRepository{{nameWithOwner}}"
 _LISTS = (("OPEN", 10, "open"), ("MERGED", 30, "merged"))
 
 
-def fetch_heads(api: Api, branches: Sequence[str], own: Collection[str]) -> dict[str, Pull] | Unknown:
+def branch_requests(
+    ctx: Context, remotes: Sequence[Remote], branches: Sequence[str], *, detailed: bool
+) -> dict[str, BranchRequest] | Unknown:
+    api = connect(ctx, chosen_remote(ctx.cwd, remotes), LOOK_UP_SECONDS)
+
+    def told(pull: Pull) -> BranchRequest:
+        watch = ["github-pr", str(pull.number)]
+        return BranchRequest(_summary(api, pull, detailed=detailed), pull.sha, pull.state == "MERGED", watch)
+
+    pulls = _fetch_heads(api, branches, {remote.path.lower() for remote in remotes})
+    return pulls if isinstance(pulls, Unknown) else {branch: told(pull) for branch, pull in pulls.items()}
+
+
+def _fetch_heads(api: Api, branches: Sequence[str], own: Collection[str]) -> dict[str, Pull] | Unknown:
     """Each branch's open pull request, else its newest merged one.
 
     `own` are the repositories that this checkout pushes to: a stranger's fork may have a branch of the same name.
     """
-    if len(branches) > MAX_BRANCHES:
-        return Unknown(f"more than {MAX_BRANCHES} branches")
     lists = " ".join(
         f"{alias}{index}:pullRequests(headRefName:$branch{index} states:{state} first:{size}"
         f" orderBy:{{field:CREATED_AT direction:DESC}}){{totalCount nodes{{...{alias}}}}}"
@@ -70,17 +83,19 @@ def _own_pull(repository: Node, index: int, branch: str, own: Collection[str]) -
     return None
 
 
-def summary(api: Api, pull: Pull, *, alone: bool) -> str:
-    """One line; or, for a call about this branch `alone`, with the legs that did not pass and what it closes."""
+def _summary(api: Api, pull: Pull, *, detailed: bool) -> str:
+    """One line; or, if `detailed`, with the legs that did not pass and what it closes."""
     if pull.state != "OPEN":
         return f"PR #{pull.number} {pull.state}"
     rollup = reading(head_commit(pull), first_page)
     checks = reading(rollup, lambda rollup: rollup.as_listed)
     # A tally that is not all passed cannot be mistaken for green, so only the other kind is worth more requests.
     if not isinstance(rollup, Unknown) and rollup.as_listed.all_passed:
-        checks = verified_checks(api, rollup, pull.sha) if alone else rollup.uncompared(f"gh-pr:{pull.number}:status")
+        checks = (
+            verified_checks(api, rollup, pull.sha) if detailed else rollup.uncompared(f"gh-pr:{pull.number}:status")
+        )
     label = f"PR #{pull.number}{' (draft)' * pull.draft}"
-    if not alone:
+    if not detailed:
         return f"{label} {tally(checks) if isinstance(checks, Unknown) or checks.legs else checks_text(pull, checks)}"
     red = not isinstance(checks, Unknown) and bool(checks.red)
     return joined(

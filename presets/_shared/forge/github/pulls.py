@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 from typing import NamedTuple
 
-from _supertool import DASH, WARN
+from _supertool import DASH, WARN, Context
 from presets._shared.fence import flat
 from presets._shared.forge.checks import Checks, tally_block
 from presets._shared.forge.closing import Reference
 from presets._shared.forge.github.api import Api
 from presets._shared.forge.github.graph import Connection, Node, login_of, page_of
 from presets._shared.forge.github.rollup import MAX_WORKFLOWS, ROLLUP, read_rollup, verified_checks
-from presets._shared.forge.replies import Page, Trouble, commit_id, reading
+from presets._shared.forge.replies import Page, Trouble, as_str, commit_id, reading
 from presets._shared.forge.times import age, instant
 from presets._shared.render import Unknown
 
@@ -58,8 +58,8 @@ def parse_pull(node: Node) -> Pull:
         state=flat(node["state"], 40),
         draft=bool(node["isDraft"]),
         author=str(node.part("author", login_of)),
-        base=str(node["baseRefName"]),
-        head=str(node["headRefName"]),
+        base=as_str(node["baseRefName"]),
+        head=as_str(node["headRefName"]),
         sha=commit_id(node["headRefOid"]),
         fork=bool(node["isCrossRepository"]),
         mergeable=flat(node["mergeable"], 40),
@@ -109,6 +109,11 @@ def pull_checks(api: Api, pull: Pull, most_workflows: int = MAX_WORKFLOWS) -> Ch
     return verified_checks(api, read_rollup(api, commit), pull.sha, most_workflows)
 
 
+def read_checks(ctx: Context, api: Api, pull: Pull) -> Checks | Unknown:
+    """With the limit on workflows that the config sets."""
+    return pull_checks(api, pull, ctx.setting("gh_max_workflows", "GH_MAX_WORKFLOWS", MAX_WORKFLOWS))
+
+
 def closing_issue(node: Node) -> Reference:
     return Reference(flat(node["repository"]["nameWithOwner"]).lower(), int(node["number"]))
 
@@ -134,3 +139,7 @@ def checks_text(pull: Pull, checks: Checks | Unknown) -> str:
     if isinstance(checks, Unknown) or checks.legs:
         return tally_block(checks, f"gh-check:pr:{pull.number}")
     return str(Unknown(f"no leg was read {WARN} {checks.doubt}")) if checks.doubt else without_checks(pull)
+
+
+def branches_text(pull: Pull) -> str:
+    return f"{flat(pull.head)}{' (fork)' * pull.fork} at {pull.sha[:7]} into {flat(pull.base)}"

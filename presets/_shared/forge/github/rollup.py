@@ -11,7 +11,7 @@ from presets._shared.forge.checks import Checks, Leg, incomplete, unverified
 from presets._shared.forge.github import runs
 from presets._shared.forge.github.api import Api
 from presets._shared.forge.github.graph import Connection, Node, page_of
-from presets._shared.forge.replies import Page, reading
+from presets._shared.forge.replies import Page, as_str, reading
 from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 
@@ -55,10 +55,10 @@ class Rollup(NamedTuple):
 def _entry(node: Node) -> Entry:
     if node["__typename"] == "StatusContext":
         state, since = runs.judged_status(node["state"]), instant(node["createdAt"])
-        leg = Leg(str(node["context"]), *state, since=since, detail=node["description"] or "")
+        leg = Leg(as_str(node["context"]), *state, since=since, detail=as_str(node["description"] or ""))
         return Entry(leg, 0, ("status", leg.name), 0)
     state, suite = runs.judged(node["status"], node["conclusion"]), node["checkSuite"]
-    leg = Leg(str(node["name"]), *state, "check", int(node["databaseId"]), instant(node["startedAt"]))
+    leg = Leg(as_str(node["name"]), *state, "check", int(node["databaseId"]), instant(node["startedAt"]))
     if not (run := suite["workflowRun"]):
         return Entry(leg, 0, (suite["app"] and suite["app"]["slug"], leg.name), leg.id)
     if job := _JOB_URL.search(node["detailsUrl"] or ""):

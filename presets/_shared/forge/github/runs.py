@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from presets._shared.forge.checks import Checks, Leg, Verdict, incomplete, unverified
 from presets._shared.forge.github.api import Api
-from presets._shared.forge.replies import Page
+from presets._shared.forge.replies import Page, as_str
 from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 
@@ -59,25 +59,27 @@ def judged_status(state: str) -> tuple[str, Verdict]:
 
 def rest_leg(row: Any, kind: str) -> Leg:
     since = instant(row.get("started_at") or row.get("created_at"))
-    return Leg(str(row["name"]), *judged(row["status"], row["conclusion"]), kind, int(row["id"]), since)
+    return Leg(
+        as_str(row["name"] or "(no name)"), *judged(row["status"], row["conclusion"]), kind, int(row["id"]), since
+    )
 
 
 def parse_job(row: Any) -> Job:
-    steps = ((step["name"], *judged(step["status"], step["conclusion"])) for step in row.get("steps") or [])
+    steps = ((as_str(step["name"]), *judged(step["status"], step["conclusion"])) for step in row.get("steps") or [])
     bad = [f"{name} ({state})" for name, state, verdict in steps if verdict in ("failed", "red")]
-    return Job(rest_leg(row, "job"), int(row["run_id"]), int(row.get("run_attempt", 1)), str(row["head_sha"]), bad)
+    return Job(rest_leg(row, "job"), int(row["run_id"]), int(row.get("run_attempt", 1)), as_str(row["head_sha"]), bad)
 
 
 def parse_run(row: Any) -> Run:
     return Run(
         leg=rest_leg(row, "run"),
-        status=str(row["status"]),
+        status=as_str(row["status"]),
         workflow=int(row["workflow_id"]),
-        path=str(row["path"]).partition("@")[0],
-        event=str(row["event"]),
+        path=as_str(row["path"]).partition("@")[0],
+        event=as_str(row["event"]),
         attempt=int(row.get("run_attempt", 1)),
-        sha=str(row["head_sha"]),
-        branch=str(row["head_branch"] or ""),
+        sha=as_str(row["head_sha"]),
+        branch=as_str(row["head_branch"] or ""),
         pulls=[int(pull["number"]) for pull in row["pull_requests"] or []],
     )
 

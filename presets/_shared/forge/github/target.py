@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from _supertool import OpError, quoted
 from presets._shared.forge.remotes import Remote, read_remotes
+from presets._shared.forge.target import Target, asked_for, first_on
 from presets._shared.render import Unknown
 from presets._shared.repo import Git
 
@@ -19,50 +19,42 @@ _PUBLIC_NAMES = re.compile(r"(?:ssh\.|www\.)?github(?:\.com)?(?:[-_][\w-]+)?")
 _PREFERRED_REMOTES = ("upstream", "github", "origin")
 
 
-class Repository(NamedTuple):
-    """An empty `host` leaves the choice to gh."""
-
-    slug: str
-    host: str = ""
-
-
-def named(slug: str) -> Repository:
+def named(slug: str) -> Target:
     if not SLUG.fullmatch(slug):
         raise OpError(
             f"{quoted(slug)} is not a GitHub repository", fix="its form is OWNER/NAME; GitHub has no subgroups"
         )
-    return Repository(slug)
+    return Target(slug)
 
 
-def on_github(remote: Remote) -> Repository | None:
+def on_github(remote: Remote) -> Target | None:
     """Another host counts only if GH_HOST names it: gh would send a token to whichever host it is given."""
     if not SLUG.fullmatch(remote.path):
         return None
     if remote.host == os.environ.get("GH_HOST", "").lower():
-        return Repository(remote.path)
-    return Repository(remote.path, PUBLIC_HOST) if _PUBLIC_NAMES.fullmatch(remote.host) else None
+        return Target(remote.path)
+    return Target(remote.path, PUBLIC_HOST) if _PUBLIC_NAMES.fullmatch(remote.host) else None
 
 
-def chosen_remote(folder: str, remotes: Sequence[Remote]) -> Repository | None:
+def chosen_remote(folder: str, remotes: Sequence[Remote]) -> Target | None:
     """The one that gh would use: that of `gh repo set-default`, else upstream, github, origin, or any other."""
-    found = {remote.name: repository for remote in remotes if (repository := on_github(remote))}
-    order = [*_PREFERRED_REMOTES, *found]
-    if len(found) > 1:
+    preferred = list(_PREFERRED_REMOTES)
+    if len(list(filter(on_github, remotes))) > 1:
         marked = Git(folder, "").ask("config", "--get-regexp", r"^remote\..*\.gh-resolved$", "^base$", ok=(0, 1))
-        order[:0] = [] if isinstance(marked, Unknown) else re.findall(r"^remote\.(.*)\.gh-resolved", marked, re.M)
-    return next((found[name] for name in order if name in found), None)
+        preferred[:0] = [] if isinstance(marked, Unknown) else re.findall(r"^remote\.(.*)\.gh-resolved", marked, re.M)
+    return first_on(on_github, remotes, preferred)
 
 
 def is_targeted() -> bool:
-    return bool(os.environ.get("SUPERTOOL_REPO") or os.environ.get("GH_REPO"))
+    return bool(asked_for() or os.environ.get("GH_REPO"))
 
 
-def current_repository(folder: str) -> Repository:
+def current_repository(folder: str) -> Target:
     """The `repo:` target, else GH_REPO, else that of the folder's remotes."""
-    if target := os.environ.get("SUPERTOOL_REPO"):
+    if target := asked_for():
         return named(target)
-    if target := os.environ.get("GH_REPO"):
-        host, slug = target.split("/", 1) if target.count("/") == 2 else ("", target)
+    if setting := os.environ.get("GH_REPO"):
+        host, slug = setting.split("/", 1) if setting.count("/") == 2 else ("", setting)
         return named(slug)._replace(host=host)
     remotes = read_remotes(folder)
     if not isinstance(remotes, Unknown) and (repository := chosen_remote(folder, remotes)):

@@ -2,33 +2,27 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Callable, TypeVar
 from urllib.parse import quote, urlencode
 
-from _supertool import Context, in_parallel, is_number
-from presets._shared.forge.gitlab.target import QUIET, Project, current_project
-from presets._shared.forge.replies import Page, Response, Trouble, reading, request
+from _supertool import Context, is_number
+from presets._shared.forge.client import MAX_ROWS, PAGE_SIZE, TIMEOUT_SECONDS, Client
+from presets._shared.forge.gitlab.target import QUIET, current_project
+from presets._shared.forge.replies import Page, Response, Trouble, as_list, not_logged_in, reading
+from presets._shared.forge.target import Target
 from presets._shared.render import Unknown
 
 T = TypeVar("T")
 Query = Mapping[str, "str | Sequence[str]"]
 
-TIMEOUT_SECONDS = 30.0
-LOG_TIMEOUT_FACTOR = 6
-PAGE_SIZE = 100
-MAX_ROWS = 1000
-WORKERS = 8
 _PAGE = re.compile(r"https?://[^/]+/(\w[\w./-]{0,400}?)(?:/-)?/[a-z_]+/\d+", re.ASCII)
 
 
-class Api:
-    """One project. Nothing is retried, and whatever fails comes back as an Unknown."""
-
-    def __init__(self, project: Project, timeout: float = TIMEOUT_SECONDS) -> None:
-        self.slug, self.host, self.timeout = project.path, project.host, timeout
+class Api(Client):
+    program, timeout_setting = "glab", "SUPERTOOL_GL_TIMEOUT"
+    environment = QUIET
 
     def path(self, below: str, project_id: int = 0) -> str:
         """A path within this project, or within another: a fork has pipelines of its own."""
@@ -39,9 +33,6 @@ class Api:
         found = _PAGE.fullmatch(page)
         return found[1] if found and not f"/{found[1]}".lower().endswith(f"/{self.slug}".lower()) else ""
 
-    def gather(self, jobs: Sequence[Callable[[], T]], workers: int = WORKERS) -> list[T]:
-        return in_parallel(jobs, workers)
-
     def send(
         self,
         method: str,
@@ -49,22 +40,12 @@ class Api:
         body: Mapping[str, Any] | None = None,
         sink: Callable[[bytes], bool] | None = None,
     ) -> Response | Trouble:
-        host = [f"--hostname={self.host}"] if self.host else []
-        with_body = [] if body is None else ["--input=-", "--header=Content-Type: application/json"]
-        reply = request(
-            ["glab", "api", "--include", f"--method={method}", *host, *with_body, path],
-            timeout=self.timeout * (LOG_TIMEOUT_FACTOR if sink else 1),
-            stdin=b"" if body is None else json.dumps(body).encode(),
-            env=QUIET,
-            sink=sink,
-        )
+        flags = [] if body is None else ["--header=Content-Type: application/json"]
+        reply = self._request(method, path, *flags, body=body, sink=sink)
         # With no token glab sends nothing, and has no exit code of its own for that.
         if isinstance(reply, Trouble) and reply.kind == "network" and "unauthenticated" in reply.why.lower():
-            return Trouble("login", "not logged in; run: glab auth login")
+            return not_logged_in(self.program)
         return reply
-
-    def get(self, path: str, parse: Callable[[Any], T]) -> T | Unknown:
-        return reading(reading(self.send("GET", path), Response.json), parse)
 
     def get_list(
         self, path: str, parse: Callable[[Any], T], query: Query | None = None, limit: int = MAX_ROWS
@@ -91,12 +72,6 @@ def encoded(query: Query) -> str:
     return urlencode(query, doseq=True, quote_via=quote)
 
 
-def as_list(body: object) -> list[Any]:
-    if not isinstance(body, list):
-        raise TypeError("no list")
-    return body
-
-
 def has_next_page(reply: Response) -> bool:
     return bool(reply.headers.get("x-next-page")) or 'rel="next"' in reply.headers.get("link", "")
 
@@ -116,7 +91,7 @@ def if_absent(api: Api) -> str:
     return f"check it against {api.slug}; for another project start the call with repo:GROUP/PROJECT"
 
 
-def connect(ctx: Context, project: Project | None = None, seconds: float = TIMEOUT_SECONDS) -> Api:
+def connect(ctx: Context, project: Target | None = None, timeout: float = TIMEOUT_SECONDS) -> Api:
     """The API for the project that the call is about, or for the one given."""
     project = project or ctx.once("gitlab project", lambda: current_project(ctx.cwd))
-    return Api(project, ctx.setting("gl_timeout", "GL_TIMEOUT", seconds))
+    return Api(project, ctx.setting("gl_timeout", "GL_TIMEOUT", timeout))

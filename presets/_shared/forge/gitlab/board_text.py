@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _supertool import plural
 from presets._shared.fence import flat
 from presets._shared.forge.gitlab.boards import Row
 from presets._shared.forge.gitlab.merges import Approvals, Merge, tests_another_commit
@@ -34,7 +35,7 @@ def _approval_cell(approvals: Approvals | Unknown) -> str:
     if isinstance(approvals, Unknown):
         return "approval ?"
     if approvals.left:
-        return f"needs {approvals.left} approval{'s' * (approvals.left > 1)}"
+        return f"needs {plural(approvals.left, 'approval')}"
     return "approved" if approvals.names else "no approval"
 
 

@@ -7,8 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from _supertool import OpError
+from presets._shared.forge.client import WORKERS
 from presets._shared.forge.filters import Filters, parse_filters
-from presets._shared.forge.gitlab.api import WORKERS, Api
+from presets._shared.forge.gitlab.api import Api
 from presets._shared.forge.gitlab.merges import (
     Approvals,
     Merge,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from _supertool import joined
+from _supertool import Context, joined
 from presets._shared.fence import flat
-from presets._shared.forge.gitlab.api import Api
+from presets._shared.forge.gitlab.api import Api, connect
 from presets._shared.forge.gitlab.merges import (
     Merge,
     fetch_head_jobs,
@@ -17,18 +17,32 @@ from presets._shared.forge.gitlab.merges import (
     pipeline_text,
 )
 from presets._shared.forge.gitlab.notes import fetch_closing
+from presets._shared.forge.gitlab.target import chosen_remote
+from presets._shared.forge.heads import LOOK_UP_SECONDS, BranchRequest
+from presets._shared.forge.remotes import Remote
 from presets._shared.render import Unknown
 
-MAX_BRANCHES = 50
+
+def branch_requests(
+    ctx: Context, remotes: Sequence[Remote], branches: Sequence[str], *, detailed: bool
+) -> dict[str, BranchRequest] | Unknown:
+    api = connect(ctx, chosen_remote(remotes), LOOK_UP_SECONDS)
+    merges = _fetch_heads(api, branches, {remote.path.lower() for remote in remotes})
+    if isinstance(merges, Unknown):
+        return merges
+    return {branch: _told(api, merge, detailed=detailed) for branch, merge in merges.items()}
 
 
-def fetch_heads(api: Api, branches: Sequence[str], own: Collection[str]) -> dict[str, Merge] | Unknown:
+def _told(api: Api, merge: Merge, *, detailed: bool) -> BranchRequest:
+    watch = ["gitlab-mr", str(merge.iid)]
+    return BranchRequest(_summary(api, merge, detailed=detailed), merge.sha, merge.state == "merged", watch)
+
+
+def _fetch_heads(api: Api, branches: Sequence[str], own: Collection[str]) -> dict[str, Merge] | Unknown:
     """Each branch's open merge request, else its newest merged one.
 
     `own` are the projects that this checkout pushes to: a stranger's fork may have a branch of the same name.
     """
-    if len(branches) > MAX_BRANCHES:
-        return Unknown(f"more than {MAX_BRANCHES} branches")
     heads = {}
     for branch, found in zip(branches, api.gather([partial(_own_merge, api, branch, own) for branch in branches])):
         if isinstance(found, Unknown):
@@ -57,12 +71,12 @@ def _is_own(api: Api, merge: Merge, own: Collection[str]) -> bool | Unknown:
     return api.get(f"projects/{merge.source_project}", lambda row: row["path_with_namespace"].lower() in own)
 
 
-def summary(api: Api, merge: Merge, *, alone: bool) -> str:
-    """One line; or, for a call about this branch `alone`, with the jobs that did not pass and what it closes."""
+def _summary(api: Api, merge: Merge, *, detailed: bool) -> str:
+    """One line; or, if `detailed`, with the jobs that did not pass and what it closes."""
     if merge.state == "merged":
         return f"MR !{merge.iid} merged"
     label = f"MR !{merge.iid}{' (draft)' * merge.draft}" + f" {merge.state}" * (merge.state != "opened")
-    if not alone:
+    if not detailed:
         return f"{label} pipeline {pipeline_text(merge)}"
     blocks = [lambda: pipeline_block(api, merge, fetch_head_jobs(api, merge)), lambda: _closes(api, merge)]
     return joined(f"{label}: {merge.title}; merge status: {merge.merge_status}", *api.gather(blocks))
@@ -72,4 +86,5 @@ def _closes(api: Api, merge: Merge) -> str:
     page = fetch_closing(api, merge.iid)
     if isinstance(page, Unknown):
         return f"Closes: {page}"
-    return f"Closes: {', '.join(issue.reference for issue in page.rows)}" if page.rows else ""
+    names = [issue.reference for issue in page.rows] + ["and more that were not read"] * page.more
+    return f"Closes: {', '.join(names)}" if names else ""

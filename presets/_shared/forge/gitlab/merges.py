@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 from _supertool import WARN, joined
 from presets._shared.fence import flat
-from presets._shared.forge.gitlab.api import Api, as_list
+from presets._shared.forge.gitlab.api import Api
 from presets._shared.forge.gitlab.pipelines import Jobs, Pipeline, fetch_jobs, jobs_text, parse_pipeline
-from presets._shared.forge.replies import Page, reading
+from presets._shared.forge.replies import Page, as_list, as_str, reading
 from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 
@@ -85,8 +85,8 @@ def parse_merge(row: Any) -> Merge:
         state=flat(row["state"], 40),
         draft=bool(row.get("draft", row.get("work_in_progress"))),
         author=username(row["author"]),
-        source=str(row["source_branch"]),
-        target=str(row["target_branch"]),
+        source=as_str(row["source_branch"]),
+        target=as_str(row["target_branch"]),
         sha=flat(row["sha"] or "", 64),
         source_project=int(row["source_project_id"] or 0),
         fork=row["source_project_id"] != row["target_project_id"],
@@ -98,7 +98,7 @@ def parse_merge(row: Any) -> Merge:
         threads_block=row.get("blocking_discussions_resolved") is False,
         reviewers=[username(user) for user in row.get("reviewers") or []],
         labels=[flat(label, 60) for label in row.get("labels") or []],
-        description=str(row.get("description") or ""),
+        description=as_str(row.get("description") or ""),
         created=instant(row["created_at"]),
         updated=instant(row["updated_at"]),
         merged_at=instant(row.get("merged_at")),

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from _supertool import WARN, joined
 from presets._shared.fence import flat
 from presets._shared.forge.discussion import Comment, Comments, comments_block, ends_of
-from presets._shared.forge.gitlab.api import Api, as_list, count_of
+from presets._shared.forge.gitlab.api import Api, count_of
 from presets._shared.forge.gitlab.merges import username
-from presets._shared.forge.replies import Page
+from presets._shared.forge.replies import Page, as_list, as_str
 from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 
@@ -39,7 +39,7 @@ def parse_thread(row: Any) -> Thread:
     position = (notes[0].get("position") if notes else None) or {}
     parts = (position.get("new_path") or position.get("old_path"), position.get("new_line") or position.get("old_line"))
     return Thread(
-        [Comment(username(note["author"]), instant(note["created_at"]), str(note["body"])) for note in notes],
+        [Comment(username(note["author"]), instant(note["created_at"]), as_str(note["body"])) for note in notes],
         all(note["resolved"] for note in resolvable) if resolvable else None,
         flat(":".join(str(part) for part in parts if part), 400),
     )

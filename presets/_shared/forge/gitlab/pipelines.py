@@ -10,6 +10,7 @@ from _supertool import WARN, joined
 from presets._shared.fence import flat
 from presets._shared.forge.checks import Checks, Leg, Verdict, tally_block, unverified
 from presets._shared.forge.gitlab.api import Api, count_of
+from presets._shared.forge.replies import Page, as_str, is_kind
 from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 
@@ -86,7 +87,7 @@ def parse_pipeline(row: Any) -> Pipeline:
         id=int(row["id"]),
         project_id=int(row.get("project_id") or 0),
         status=flat(row["status"], 40),
-        ref=str(row.get("ref") or ""),
+        ref=as_str(row.get("ref") or ""),
         sha=flat(row.get("sha") or "", 64),
         url=flat(row.get("web_url") or "", 400),
         created=instant(row.get("created_at")),
@@ -100,7 +101,7 @@ def parse_job(row: Any) -> Job:
     state, verdict = (ALLOWED_FAILURE, _VERDICTS["skipped"]) if allowed else (status, verdict_of(status))
     since = instant(row.get("started_at") or row.get("created_at"))
     return Job(
-        leg=Leg(str(row["name"]), state, verdict, "job", int(row["id"]), since),
+        leg=Leg(as_str(row["name"]), state, verdict, "job", int(row["id"]), since),
         status=status,
         stage=flat(row["stage"], 60),
         reason=flat(row.get("failure_reason") or "", 60),
@@ -129,10 +130,8 @@ def fetch_job(api: Api, job: int) -> Job | Unknown:
 
 def fetch_jobs(api: Api, pipeline: int, project_id: int = 0) -> Jobs | Unknown:
     """The latest try of each job, oldest first, and the trigger jobs, which GitLab lists apart."""
-    lists = (("jobs", parse_job), ("bridges", parse_trigger))
-    jobs, triggers = api.gather(
-        [partial(api.get_list, api.path(f"pipelines/{pipeline}/{name}", project_id), parse) for name, parse in lists]
-    )
+    path = api.path(f"pipelines/{pipeline}", project_id)
+    jobs, triggers = api.gather([partial(api.get_list, f"{path}/jobs", parse_job), partial(_triggers, api, path)])
     if isinstance(jobs, Unknown):
         return jobs
     rows = sorted(jobs.rows, key=lambda job: job.leg.id)
@@ -140,6 +139,12 @@ def fetch_jobs(api: Api, pipeline: int, project_id: int = 0) -> Jobs | Unknown:
         return Jobs(rows, unverified(f"trigger jobs: {triggers.why}"))
     cuts = [f"only {len(page.rows)} of {count_of(page)} jobs were read" for page in (jobs, triggers) if page.more]
     return Jobs([*rows, *triggers.rows], unverified("; ".join(cuts)) if cuts else "")
+
+
+def _triggers(api: Api, pipeline_path: str) -> Page[Job] | Unknown:
+    """GitLab 19.2 deprecated `bridges` for `trigger_jobs`, which no earlier server has."""
+    page = api.get_list(f"{pipeline_path}/bridges", parse_trigger)
+    return api.get_list(f"{pipeline_path}/trigger_jobs", parse_trigger) if is_kind(page, "absent", "gone") else page
 
 
 def elsewhere(api: Api, pipeline: Pipeline) -> str:

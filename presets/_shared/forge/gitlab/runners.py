@@ -8,8 +8,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from presets._shared.fence import flat
-from presets._shared.forge.gitlab.api import PAGE_SIZE, Api, as_list, count_of
-from presets._shared.forge.replies import Page
+from presets._shared.forge.client import PAGE_SIZE
+from presets._shared.forge.gitlab.api import Api, count_of
+from presets._shared.forge.replies import Page, as_list
 from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 

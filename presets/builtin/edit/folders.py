@@ -1,0 +1,19 @@
+"""What becomes of the folders of deleted files."""
+
+from __future__ import annotations
+
+import os
+
+from _supertool import Change, Context, ancestors, is_within
+
+
+def remove_emptied_folders(ctx: Context, changes: list[Change]) -> None:
+    """As in git, a folder goes with its last file."""
+    for change in changes:
+        for folder in ancestors(os.path.dirname(change.path)) if change.new is None else ():
+            if folder == ctx.cwd or not is_within(folder, ctx.cwd):
+                break
+            try:
+                os.rmdir(folder)
+            except OSError:
+                break

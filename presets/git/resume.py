@@ -1,0 +1,78 @@
+"""git-continue: goes on with a stopped operation, taking in what was edited for it."""
+
+from __future__ import annotations
+
+import shlex
+
+from _supertool import Context, OpError, Reply, joined, one_line
+from presets._shared.render import Unknown
+from presets._shared.repo import Git, Status, current_branch, known, open_repository, read_log, read_status
+from presets._shared.setbacks import CONFLICT, begin, finish, last_check, setback, settle, skipped
+from presets.git.commit import chosen_files, stage_chosen
+from presets.git.intake import NO_EXTRA, plan_intake
+from presets.git.limits import time_limit
+from presets.git.moving import why_it_stopped
+from presets.git.state import operation_in
+from presets.git.wording import Show, ending, fields_word, left_out_lines, named, path_shower, recent_commits
+
+
+def git_continue(ctx: Context, *, paths: list[str]) -> Reply:
+    if why := setback(ctx):
+        return skipped(ctx, why, "nothing was staged or committed")
+    git = open_repository(ctx)
+    operation = operation_in(git)
+    if operation is None or operation.name == "bisect":
+        raise OpError("no merge, rebase, cherry-pick, revert or am is in progress", fix="git-status")
+    # A refusal leaves the operation stopped, and a later op of the call may still conclude it.
+    begin(ctx, CONFLICT)
+    status, show = known(read_status(git, renames=False), "the state of the tree"), path_shower(ctx, git)
+    paths = [path for path in paths if path]
+    chosen, _ = chosen_files(ctx, git, status, "", [path for path in paths if path != NO_EXTRA])
+    intake = plan_intake(ctx, git, status, operation, chosen, None if paths else ["git-continue"])
+    stage_chosen(git, status, chosen, only=False, show=show)
+    staged = joined(intake.stage(ctx, git), named("Named, now staged", list(chosen), show))
+    if operation.name == "rebase" and (refusal := _in_the_way(status, {*chosen, *intake.files}, show)):
+        return Reply(joined(str(refusal), staged), "failed")
+    begin(ctx, "commit")
+    ran = time_limit(ctx).act(git, operation.name, "--continue")
+    if ran.code != 0 or operation_in(git):
+        conflicted, report = why_it_stopped(ctx, git, ran)
+        if conflicted or ran.code == 0:
+            settle(ctx, "commit")
+        cause = "on a conflict" if conflicted else f"({ending(ran)})"
+        text = joined(staged, f"{operation.name} stopped again {cause}", report)
+        return Reply(text, "failed" if ran.code != 0 else "ok")
+    settle(ctx, CONFLICT)
+    branch = current_branch(git)
+    where = f"branch {branch}" if isinstance(branch, Unknown) else one_line(branch) or "a detached HEAD"
+    text = joined(
+        staged,
+        f"{operation.name} finished on {where}",
+        recent_commits(read_log(git, "HEAD", limit=3)),
+        _unchecked(ctx, git, status.head) if operation.name != "merge" else "",
+        left_out_lines(read_status(git), show),
+    )
+    return finish(ctx, "commit", Reply(text))
+
+
+def _in_the_way(status: Status, taken: set[str], show: Show) -> OpError | None:
+    """Git blames conflicts for these."""
+    paths = [entry.path for entry in status.unstaged if not entry.submodule and entry.path not in taken]
+    if not paths:
+        return None
+    names = [show(path) for path in paths]
+    fix = joined(
+        f"to put them in this commit: {fields_word('git-continue', *names)}",
+        f"to set them aside: git stash push -- {shlex.join(names)}",
+    )
+    return OpError(named("a rebase cannot go on over other uncommitted changes", paths, show, 10), fix=fix)
+
+
+def _unchecked(ctx: Context, git: Git, stop: str) -> str:
+    """A check of this call saw the tree at the stop, without the commits that were replayed after it."""
+    if not (check := last_check(ctx)) or not stop:
+        return ""
+    commits = read_log(git, f"{stop}..HEAD", limit=2)
+    if isinstance(commits, Unknown):
+        return f"Commits replayed after {check}: {commits}"
+    return f"note: more commits were replayed after {check} ran, so it has not seen them" if len(commits) > 1 else ""

@@ -1,0 +1,156 @@
+"""move and remove."""
+
+import json
+import os
+
+import pytest
+
+from tests.builtin.edit.trees import snapshot
+
+
+@pytest.fixture
+def tree(project):
+    project.file("a.py", b"broken(\r\n\xff\0", mode=0o750)
+    project.file("pkg/b", "b\n", mode=0o600)
+    project.file("pkg/node_modules/.c", "")
+    project.file("lib/a", "taken\n")
+    return project
+
+
+@pytest.mark.parametrize(
+    ("op", "moved"),
+    [
+        ("move:a.py:new/z.json", {"a.py": "new/z.json"}),
+        ("move:a.py:lib", {"a.py": "lib/a.py"}),
+        ("move:::a.py:::x:y/", {"a.py": "x:y/a.py"}),
+        ("move:pkg/:core/", {"pkg/b": "core/b", "pkg/node_modules/.c": "core/node_modules/.c"}),
+        ("move:pkg:lib", {"pkg/b": "lib/pkg/b", "pkg/node_modules/.c": "lib/pkg/node_modules/.c"}),
+        ("remove:a.py:lib/a:./a.py", {"a.py": None, "lib/a": None}),
+    ],
+)
+def test_files_keep_their_bytes_and_mode_and_undo_brings_them_back(tree, op, moved):
+    def files():
+        return {name: state for name, state in snapshot(tree.root).items() if (tree.root / name).is_file()}
+
+    everything, before = snapshot(tree.root), files()
+
+    result = tree.run(op)
+
+    assert result.code == 0, result.out
+    assert files() == {to: state for name, state in before.items() if (to := moved.get(name, name))}
+    assert all(any(folder.iterdir()) for folder in tree.root.rglob("*") if folder.is_dir())
+    assert (tree.run("undo").code, snapshot(tree.root)) == (0, everything)
+
+
+@pytest.mark.parametrize(
+    ("op", "said"),
+    [
+        ("move:a.py:lib/a", "never overwrites"),
+        ("move:a.py:.", "never overwrites"),
+        ("move:a.py:dangling", "never overwrites"),
+        ("move:a.py:lib/a/b", "Not a directory"),
+        ("move:pkg:pkg/in", "into itself"),
+        ("move:a.py:../out", "escapes cwd"),
+        ("move:absent:x", "not found"),
+        ("move:a.py", "needs target"),
+        ("move:a.py:b:c", "no use for 'c'"),
+        ("move:lib:x", "lib/link is a symbolic link"),
+        ("move:twin:x", "hard links"),
+        ("remove:lib/link", "symbolic link"),
+        ("remove:pkg/../lib/link", "symbolic link"),
+        ("remove:absent/../lib/link", "symbolic link"),
+        ("remove:lib/link/.", "symbolic link"),
+        ("move:twin:frozen", "both names are one file"),
+        ("remove:a.py:pkg", "pkg is a folder"),
+        ("remove:a.py:absent", "not found"),
+        ("remove:a.py:frozen", "read-only"),
+        ("remove:huge", "over the limit of 128 MB"),
+    ],
+)
+def test_a_refusal_changes_nothing(tree, op, said):
+    (tree.root / "lib/link").symlink_to("a")
+    (tree.root / "dangling").symlink_to("nowhere")
+    os.link(tree.file("frozen", "x", mode=0o444), tree.root / "twin")
+    os.truncate(tree.file("huge"), 129 << 20)
+    before = sorted(tree.root.rglob("*"))
+
+    result = tree.run(op)
+
+    assert (result.code, said in result.out, sorted(tree.root.rglob("*"))) == (1, True, before), result.out
+
+
+def test_a_private_folder_stays_private_and_an_empty_one_is_named(tree):
+    (tree.root / "pkg").chmod(0o700)
+    (tree.root / "pkg/empty").mkdir()
+
+    assert "stay where they are: pkg/empty" in tree.run("move:pkg:core").out
+    assert (tree.root / "core").stat().st_mode & 0o777 == 0o700
+
+
+def test_a_projects_own_op_of_the_name_wins(tree):
+    tree.config({"ops": {"move": "echo own move", "remove": "echo own remove", "redo": "echo own redo"}})
+
+    assert tree.run("move", "remove", "redo").out.count("own ") == 3
+
+
+def test_an_alias_in_a_projects_preset_wins_too(tree):
+    tree.file("presets/own.json", json.dumps({"aliases": {"remove": ["read:{file}"]}}))
+    tree.config({"presets": ["own"], "ops": {"undo-written": "echo own op"}})
+
+    out = tree.run("remove:lib/a", "undo-written").out
+
+    assert "taken" in out and "own op" in out and (tree.root / "lib/a").exists()
+
+
+@pytest.mark.parametrize(("edits", "text"), [([], "taken\n"), ([{"op": "paste", "content": "take\n"}], "tAke\n")])
+def test_an_atomic_batch_formats_a_moved_file_only_if_it_was_edited(tree, edits, text):
+    tree.file(
+        "upper.py", "import pathlib, sys\np = pathlib.Path(sys.argv[1])\np.write_text(p.read_text().replace('a', 'A'))"
+    )
+    tree.config({"formatters": {"upper": {"cmd": "{python} upper.py {file}", "match": "*.txt"}}})
+    ops = [*({**edit, "path": "lib/a"} for edit in edits), {"op": "move", "source": "lib/a", "target": "a.txt"}]
+
+    result = tree.run("batch:@-", stdin=json.dumps({"atomic": True, "ops": ops}))
+
+    assert (result.code, (tree.root / "a.txt").read_text()) == (0, text), result.out
+
+
+@pytest.mark.parametrize("ops", [("remove:a.py", "paste:::a.py/b:::x"), ("move:lib/a:t", "move:t:lib")])
+def test_a_name_that_was_a_file_and_a_folder_is_undone_in_two_steps(tree, ops):
+    before = snapshot(tree.root)
+    assert tree.run(*ops).code == 0
+
+    first = tree.run("undo")
+
+    assert first.code == 1 and "both a file and a folder; undo:1 does the rest" in first.out
+    assert (tree.run("undo:1").code, snapshot(tree.root)) == (0, before)
+
+
+def test_a_moved_source_file_lists_its_importers_and_its_own_relative_imports(project):
+    project.file("src/utils.ts", "import x from 'x'\nimport type { T } from './types'\n")
+    project.file("src/form.ts", "import {\n  a,\n} from './utils.js'\nconst utils = 1\n")
+    project.file("src/tests/a.ts", "import { b } from './utils'\nimport { a } from '../utils'\n")
+    lines = project.run("move:src/utils.ts:src/lib/").out.splitlines()
+    assert lines[2].endswith("imports are not rewritten")
+    assert lines[3:8] == [
+        "lines that seem to import it (2):",
+        "  src/form.ts:3 } from './utils.js'",
+        "  src/tests/a.ts:2 import { a } from '../utils'",
+        "its own relative imports (1):",
+        "  src/lib/utils.ts:2 import type { T } from './types'",
+    ]
+
+
+def test_a_moved_package_lists_only_the_imports_that_cross_its_edge(project):
+    project.file("app/shop/cart.py", "from .tax import rate\nfrom ..db import rows\n")
+    project.file("app/main.py", "from . import shop\nfrom .shop.cart import total\n" + "import app.shop\n" * 12)
+    out = project.run("move:app/shop:lib/shop").out
+    assert "import it (12 of 14):" in out and "imports (1):\n  lib/shop/cart.py:2 from ..db" in out
+    assert "app/main.py:14 import" in project.run(out.partition("+2 more: ")[2].split()[0]).out
+
+
+def test_a_move_speaks_of_imports_only_for_source_code(project):
+    project.file("notes.md", "import x\n")
+    project.file("lone.rs")
+    assert "import" not in project.run("move:notes.md:old.md").out
+    assert "imports are not rewritten; no line seems to import it" in project.run("move:lone.rs:only.rs").out
