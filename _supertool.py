@@ -1571,6 +1571,11 @@ class Context:
         reply: Reply = self._call.service("atomically")(self._call, self, body)
         return reply
 
+    @property
+    def uncommitted(self) -> list[Change]:
+        """What the atomic batch under way has written so far."""
+        return list(self._call.transaction.changes.values()) if self._call.transaction else []
+
     def expect(self, op_count: int) -> None:
         """Say that this op stands for several, so that slow validators wait for the end of the call."""
         self._call.op_count += op_count - 1
@@ -1842,6 +1847,11 @@ class JournalEntry:
         self.new_mode: int | None = None
         self.written: list[str] = []
         self.opened = False
+
+    @property
+    def lost_mode(self) -> bool:
+        """Whether the transaction set its mode or deleted it. Otherwise a chmod made since is the user's own."""
+        return self.new_mode is not None or (self.old is not None and fingerprint(None) in self.written)
 
 
 class Journal:

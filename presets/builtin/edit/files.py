@@ -32,6 +32,7 @@ from presets.builtin.edit.folders import remove_emptied_folders
 
 MOST_FILES = 10_000
 NAMED_AT_MOST = 12
+_AFTER_THE_BATCH = "its folders are settled only when it lands: send this move after the batch, in the same call"
 
 
 def split_move(fields: list[str], separator: str) -> dict[str, str]:
@@ -57,6 +58,8 @@ def move(ctx: Context, *, source: str, target: str) -> Reply:
     files, folders = contents_of(start)
     if not files:
         raise OpError(f"{ctx.show(start)} holds no file", fix="mv moves an empty folder")
+    if folders and any("move" in each.ops and each.new is not None for each in _uncommitted_under(ctx, start)):
+        raise OpError(f"{ctx.show(start)} holds what this atomic batch has moved already", fix=_AFTER_THE_BATCH)
     changes = []
     for gone in _deletions(ctx, [start + below for below in files], "mv"):
         status, shown = os.stat(gone.path), ctx.show(gone.path)
@@ -113,7 +116,10 @@ def _as_typed(ctx: Context, typed: str) -> str:
 
 def _destination(ctx: Context, source: str, start: str, target: str) -> str:
     """As with mv, a folder as the target takes the source in under its own name."""
-    if os.path.isdir(ctx.path(target, write=True)) or (target.endswith("/") and not os.path.isdir(start)):
+    named = ctx.real(ctx.path(target, write=True))
+    if os.path.isdir(named) and not target.endswith("/") and _was_emptied(ctx, named):
+        raise OpError(f"{ctx.show(named)} is a folder that this atomic batch has emptied", fix=_AFTER_THE_BATCH)
+    if os.path.isdir(named) or (target.endswith("/") and not os.path.isdir(start)):
         target = os.path.join(target, os.path.basename(start))
     end = ctx.real(ctx.path(target, write=True))
     if os.path.lexists(_as_typed(ctx, target)) or os.path.lexists(end):
@@ -125,6 +131,14 @@ def _destination(ctx: Context, source: str, start: str, target: str) -> str:
     if is_within(end, start) or is_within(ctx.cwd, start):
         raise OpError(f"{one_line(source, 200)} cannot move into itself, or from under the working directory")
     return end
+
+
+def _uncommitted_under(ctx: Context, folder: str) -> list[Change]:
+    return [change for change in ctx.uncommitted if is_within(change.path, folder)]
+
+
+def _was_emptied(ctx: Context, folder: str) -> bool:
+    return bool(_uncommitted_under(ctx, folder)) and not any(files for _, _, files in os.walk(folder))
 
 
 def contents_of(top: str) -> tuple[list[str], list[str]]:

@@ -37,7 +37,8 @@ def import_note(ctx: Context, start: str, end: str, contents: dict[str, bytes]) 
     own = _own_imports(ctx, start, end, sources) if os.path.dirname(start) != os.path.dirname(end) else []
     return joined(
         f"{WARN if importers or own else 'note:'} imports are not rewritten"
-        + ("" if importers or gap else f"; no line seems to import it ({rest} finds every mention)"),
+        + ("" if importers or gap else "; no line seems to import it")
+        + ("" if gap else f" ({rest} finds every mention, in docs and config too)"),
         _listing(ctx, "lines that seem to import it", importers),
         f"other importers: {gap}; {rest}" if gap else "",
         _listing(ctx, "its own relative imports", own),

@@ -92,8 +92,7 @@ def restore(journal: Journal, path: str) -> str:
     if path in journal.folders:  # The file was deleted and a folder took its name.
         journal.remove_empty_folders()
     now = bytes_or_none(path)
-    # A mode that we never touched may have been changed by the user since.
-    mode = entry.mode if entry.new_mode is not None or now is None or entry.opened else None
+    mode = entry.mode if entry.lost_mode or now is None or entry.opened else None
     if now == entry.old:
         _set_mode(path, mode)
         return ""

@@ -98,6 +98,9 @@ class Transaction:
             publish(change.path, change.new, change.mode, temporary)
             total = self.changes[change.path]
             total.new, total.mode = change.new, total.mode if change.mode is None else change.mode
+            if change.old is None and change.new is not None and total.old is not None:
+                mode = stat.S_IMODE(os.stat(change.path).st_mode)  # Deleted and made anew, perhaps with the same bytes.
+                total.mode = None if mode == self.journal.files[change.path].mode else mode
         self._catch_up()
         self.replies.append(reply)
 

@@ -45,6 +45,8 @@ def _step_back(ctx: Context, n: int | str, pile: str) -> Reply:
         listing = Reply(joined(f"{plural(len(calls), 'call')} on record" + ", newest first" * bool(calls), *rows))
         listing.lookup = True
         return listing
+    if any(op in _DONE for change in ctx.uncommitted for op in change.ops):
+        raise OpError("an atomic batch takes one undo or redo", fix=f"{name}:N goes back N calls, all or none")
     why = _meant_for_this_call(ctx, pile)
     if not calls:
         raise OpError(f"nothing to {name}: no {'undo' if pile else 'write'} is on record for {ctx.root}")
@@ -97,7 +99,9 @@ def _take_back(ctx: Context, calls: list[list[Record]], pile: str) -> Reply:
     from presets.builtin.undo.committed import committed_note
 
     note = "" if pile else committed_note(ctx, [change.path for change in changes], min(landed.values()) // 10**6)
-    text = joined(f"{said}: {'; '.join(lists)}", _marker_warning(ctx, changes), note, rest)
+    undone = [ctx.registry.ops[op].entry for op in ops.split(", ") if op in ctx.registry.ops]
+    remarks = [f"note: {entry['after_undo']}" for entry in undone if "after_undo" in entry]
+    text = joined(f"{said}: {'; '.join(lists)}", _marker_warning(ctx, changes), note, *remarks, rest)
     return Reply(text, "failed" if clash else "ok", changes=changes, echo=False, committed=finish)
 
 
@@ -153,21 +157,33 @@ def _rewound(ctx: Context, journals: list[Journal]) -> list[Change]:
         for path in _written(journal):
             entry = journal.files[path]
             if path not in changes:
+                _require_room_for_a_file(ctx, path)
                 now = bytes_or_none(checked := ctx.path(path, write=True))
                 changes[path] = Change(checked, now, now)
             change = changes[path]
             if os.path.islink(path) or (change.new != entry.old and fingerprint(change.new) != entry.written[-1]):
                 moved_on[ctx.show(path)] = None
-            # A chmod made since is the user's own, so only a mode that the call set or deleted comes back.
-            if entry.new_mode is not None or change.new is None:
+            if entry.lost_mode or change.new is None:
                 change.mode = entry.mode
             change.new = entry.old
     if moved_on:
         raise OpError(
             f"changed since it was written, so nothing was {_DONE[ctx.op.name]}: {', '.join(moved_on)}",
-            fix=f"do it with an edit; {ctx.op.name}:forget drops the newest call, to reach those before it",
+            fix=_other_way(ctx),
         )
     return [change for _, change in sorted(changes.items()) if change.new != change.old or _mode_differs(change)]
+
+
+def _require_room_for_a_file(ctx: Context, path: str) -> None:
+    blocking = path if os.path.isdir(path) else next(filter(os.path.isfile, ancestors(os.path.dirname(path))), "")
+    if blocking:
+        kinds = "a folder where a file" if blocking == path else "a file where a folder"
+        problem = f"{ctx.show(blocking)} is {kinds} has to go, so nothing was {_DONE[ctx.op.name]}"
+        raise OpError(problem, fix=_other_way(ctx))
+
+
+def _other_way(ctx: Context) -> str:
+    return f"do it with an edit; {ctx.op.name}:forget drops the newest call, to reach those before it"
 
 
 def _written(journal: Journal) -> list[str]:
@@ -175,7 +191,7 @@ def _written(journal: Journal) -> list[str]:
     return [
         path
         for path, entry in journal.files.items()
-        if entry.new_mode is not None or entry.written[-1:] not in ([], [fingerprint(entry.old)])
+        if entry.lost_mode or entry.written[-1:] not in ([], [fingerprint(entry.old)])
     ]
 
 

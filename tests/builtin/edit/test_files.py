@@ -131,7 +131,7 @@ def test_a_moved_source_file_lists_its_importers_and_its_own_relative_imports(pr
     project.file("src/form.ts", "import {\n  a,\n} from './utils.js'\nconst utils = 1\n")
     project.file("src/tests/a.ts", "import { b } from './utils'\nimport { a } from '../utils'\n")
     lines = project.run("move:src/utils.ts:src/lib/").out.splitlines()
-    assert lines[2].endswith("imports are not rewritten")
+    assert "imports are not rewritten (grep:utils:.:all finds every mention" in lines[2]
     assert lines[3:8] == [
         "lines that seem to import it (2):",
         "  src/form.ts:3 } from './utils.js'",
@@ -154,3 +154,51 @@ def test_a_move_speaks_of_imports_only_for_source_code(project):
     project.file("lone.rs")
     assert "import" not in project.run("move:notes.md:old.md").out
     assert "imports are not rewritten; no line seems to import it" in project.run("move:lone.rs:only.rs").out
+
+
+def atomically(project, *ops):
+    return project.run("batch:@-", stdin=json.dumps({"atomic": True, "ops": ops}))
+
+
+def moving(source, target):
+    return {"op": "move", "source": source, "target": target}
+
+
+@pytest.mark.parametrize("content", ["b\n", "other\n"])
+@pytest.mark.parametrize("lands", [True, False])
+def test_a_file_that_was_removed_and_made_anew_gets_its_mode_back(tree, content, lands):
+    before = snapshot(tree.root)
+    ops = [{"op": "remove", "paths": ["pkg/b"]}, {"op": "paste", "path": "pkg/b", "content": content}]
+
+    result = atomically(tree, *ops, *([] if lands else [{"op": "remove", "paths": ["absent"]}]))
+
+    assert result.code == (tree.run("undo").code if lands else 1)
+    assert snapshot(tree.root) == before and (tree.root / "pkg/b").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("source", "target"), [("lib", "pkg"), ("new", "newer")])
+def test_an_atomic_batch_refuses_a_folder_that_it_has_not_settled(tree, source, target):
+    before = snapshot(tree.root)
+
+    result = atomically(tree, moving("pkg", "new"), moving(source, target))
+
+    assert "send this move after the batch" in result.out and (result.code, snapshot(tree.root)) == (1, before)
+
+
+def test_an_atomic_batch_does_not_undo_one_call_twice(tree):
+    tree.run("remove:a.py")
+    tree.run("remove:pkg/b")
+
+    result = atomically(tree, {"op": "undo"}, {"op": "undo"})
+
+    assert result.code == 1 and "undo:N" in result.out and not (tree.root / "pkg/b").exists()
+
+
+@pytest.mark.parametrize(("made", "said"), [("lib", "lib is a file where"), ("lib/a/x", "a is a folder where")])
+def test_undo_names_what_has_taken_a_files_place(tree, made, said):
+    tree.run("remove:lib/a")
+    tree.file(made, "mine\n")
+
+    out = tree.run("undo").out
+
+    assert said in out and "undo:forget" in out and (tree.root / made).read_text() == "mine\n"
