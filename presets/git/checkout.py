@@ -11,8 +11,9 @@ from presets._shared.repo import Git, current_branch, known, open_repository, re
 from presets._shared.setbacks import begin, finish, setback, skipped
 from presets._shared.worktrees import read_trees
 from presets.git.arguments import is_tracked
+from presets.git.arriving import by_checkout, require_no_ignored_in_the_way
 from presets.git.limits import time_limit
-from presets.git.moving import blocked_by_changes, require_no_ignored_in_the_way, require_no_operation
+from presets.git.moving import blocked_by_changes, require_no_operation
 from presets.git.remotes import Remotes, fetch_branch, is_branch_name, remote_head
 from presets.git.wording import ending, head_line, named, op_word, path_shower, recent_commits, what_git_said
 
@@ -34,7 +35,7 @@ def git_checkout(ctx: Context, *, ref: str) -> Reply:
         words = ["-b", ref, "--track", tracking] if tracking != f"refs/remotes/{ref}" else [ref]
     if before:
         _require_nothing_left_behind(git, before, target, detached=not branch_before)
-        require_no_ignored_in_the_way(ctx, git, before, target)
+        require_no_ignored_in_the_way(ctx, git, by_checkout(git, before, target))
     ran = time_limit(ctx).act(git, "checkout", "--quiet", "--no-overwrite-ignore", *words, "--")
     moved = (known(resolve(git, "HEAD"), "HEAD"), known(current_branch(git), "the branch")) != (before, branch_before)
     if ran.code != 0 and not moved:

@@ -27,6 +27,7 @@ from presets.git.index import stage_files
 from presets.git.intake import Intake, plan_intake, require_permitted, resolved_by_hand
 from presets.git.limits import time_limit
 from presets.git.patch import commit_patch, file_listing, totals
+from presets.git.picked import endangered_message
 from presets.git.policy import examine, finding_lines, load_policy
 from presets.git.state import copied_worktree_warning, operation_in
 from presets.git.wording import (
@@ -125,6 +126,7 @@ def _message_words(ctx: Context, git: Git, message: str) -> list[str]:
         raise OpError("the message is missing", fix="git-commit:::MESSAGE[:::PATH...|:::--all]")
     if "\0" in message or len(message.encode(errors="replace")) > MAX_MESSAGE_BYTES:
         raise OpError(f"a message is text of at most {MAX_MESSAGE_BYTES} bytes; nothing was staged")
+    message = (message == NO_EDIT and endangered_message(git)) or message
     words = ["--cleanup=whitespace", f"--message={message}"]
     if message == NO_EDIT:
         words, message = ["--cleanup=strip", NO_EDIT], git.state_file("MERGE_MSG")

@@ -15,7 +15,11 @@ from presets.git.wording import Show, op_word, path_shower
 
 SIDE_LINE_CAP = 20
 BY_HAND = "edit the markers out, then"
-BY_SIDE = "take a side: git-resolve:::ours|theirs|both:::PATH|all[:::BLOCKS]"
+
+
+def by_side(conflicts: Sequence[Conflict]) -> str:
+    both = "" if all(conflict.refuses_both for conflict in conflicts) else "|both"
+    return f"take a side: git-resolve:::ours|theirs{both}:::PATH|all[:::BLOCKS]"
 
 
 def whose_sides(operation: Operation | None) -> str:
@@ -44,7 +48,7 @@ def conflict_report(ctx: Context, git: Git, conflicts: Sequence[Conflict]) -> st
         plural(len(conflicts), "conflicted file") + (f"; {operation}" if operation else ""),
         whose_sides(operation),
         *(text for _, text in reports),
-        f"Next: {onward}" if resolved else f"Resolve: {BY_HAND} {onward}, which stages them; or {BY_SIDE}",
+        f"Next: {onward}" if resolved else f"Resolve: {BY_HAND} {onward}, which stages them; or {by_side(conflicts)}",
         f"Abort: {operation.abort if operation else 'git reset --merge'}",
     )
 

@@ -13,7 +13,7 @@ from _supertool import Context, OpError, joined, one_line
 from presets._shared.render import Unknown, capped
 from presets._shared.repo import Git, Status, known
 from presets._shared.setbacks import last_check
-from presets.git.conflicts import BY_HAND, BY_SIDE
+from presets.git.conflicts import BY_HAND, by_side
 from presets.git.index import stage_files
 from presets.git.policy import examine, load_policy
 from presets.git.state import Operation, stopped_at
@@ -64,11 +64,23 @@ def resolved_by_hand(ctx: Context, git: Git, chosen: Collection[str]) -> list[st
         if known(is_resolved_by_hand(git, conflict, marked), f"whether {show(conflict.path)} is resolved"):
             ready.append(conflict.path)
         else:
-            unresolved.append(show(conflict.path))
+            unresolved.append(conflict)
     if unresolved:
-        fix = joined("git-conflicts shows what is left", f"{BY_HAND} send {ctx.op.name} again", f"or {BY_SIDE}")
-        raise OpError(f"still conflicted: {capped(unresolved, 10)}; nothing was staged", fix=fix)
+        ways = (f"{BY_HAND} send {ctx.op.name} again", f"or {by_side(unresolved)}")
+        problem = f"still conflicted: {capped([show(each.path) for each in unresolved], 10)}; nothing was staged"
+        raise OpError(problem, fix=joined("git-conflicts shows what is left", *ways))
     return ready
+
+
+def _require_no_moved_blocks(ctx: Context, git: Git, new_files: Sequence[str]) -> None:
+    """A conflicted file that was moved has taken its blocks to a name of which git knows nothing."""
+    conflicts = known(read_conflicts(git), "conflicts") if new_files else []
+    gone = [conflict for conflict in conflicts if not os.path.lexists(git.absolute(conflict.path))]
+    for name in new_files if gone else ():
+        shown = path_shower(ctx, git)(name)
+        if any(known(markers_in(git, each._replace(path=name)), f"the markers in {shown}").blocks for each in gone):
+            fix = f"{BY_HAND} send {ctx.op.name} again"
+            raise OpError(f"{shown} holds conflict blocks; nothing was staged", fix=fix)
 
 
 def plan_intake(
@@ -95,6 +107,7 @@ def plan_intake(
         doubtful, why = sorted(set(writes).difference(plain)), "they are new or hold other work too"
     if doubtful and call is not None:
         raise _which_way(operation, doubtful, why, path_shower(ctx, git), call)
+    _require_no_moved_blocks(ctx, git, [path for path in (*chosen, *edited) if path in untracked])
     # Another editor's change may be the user's own work, so it stays out. But a check that passed may rest on it.
     checked = [path for path in recent if path not in untracked] if last_check(ctx) else []
     return Intake(by_hand, edited, sorted({*doubtful, *checked}.difference(edited)))
@@ -115,7 +128,11 @@ def _plainly_ours(ctx: Context, git: Git, writes: dict[str, Write], untracked: C
     findings = examine(load_policy(ctx), git.top, [], new) if new else None
     forbidden = set(new if isinstance(findings, Unknown) else dict(findings.forbidden) if findings else ())
     tracked = [path for path, write in writes.items() if path not in untracked and holds_only(git, path, write)]
-    return sorted(tracked + [path for path in new if path not in forbidden])
+    taken = [path for path in new if path not in forbidden]
+    # A deletion may be one half of a move, and must not go in without the other.
+    if any(path in untracked and path not in taken for path in writes):
+        tracked = [path for path in tracked if os.path.lexists(git.absolute(path))]
+    return sorted(tracked + taken)
 
 
 def _which_way(operation: Operation, paths: Sequence[str], why: str, show: Show, call: Sequence[str]) -> OpError:

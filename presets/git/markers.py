@@ -7,6 +7,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 DEFAULT_MARKER_SIZE = 7
+_BOM = "\ufeff"
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+\S")
 
 
@@ -37,14 +39,37 @@ def _marker(line: str, size: int) -> str:
     return sign if not rest or (rest[0] == " " and sign != "=") else ""
 
 
-def find_blocks(text: str, size: int = DEFAULT_MARKER_SIZE) -> Marked:
-    """Where a rename is in conflict too, git merges the text first, with markers that are one longer."""
-    lines = re.findall(r"[^\n]*\n|[^\n]+", text)
-    outer = _blocks_of_size(lines, size)
+def find_blocks(text: str, size: int = DEFAULT_MARKER_SIZE, content: Collection[str] = ()) -> Marked:
+    """`content` are the passages that only look like a conflict, as `passages_in` gives them.
+
+    Where a rename is in conflict too, git merges the text first, with markers that are one longer.
+    """
+    lines = _LINE.findall(text)
+    outer = _without(content, _blocks_of_size(lines, size))
     if outer.blocks or outer.strays or "<" * (size + 1) not in text:
         return outer
-    inner = _blocks_of_size(lines, size + 1)
+    inner = _without(content, _blocks_of_size(lines, size + 1))
     return inner if inner.blocks else outer
+
+
+def passages_in(text: str, sizes: Collection[int]) -> set[str]:
+    """Each block of a text, and each stray marker with the lines beside it."""
+    lines, passages = _LINE.findall(text), set()
+    for marked in (_blocks_of_size(lines, size) for size in sizes):
+        passages |= {_passage(lines, block.first, block.last) for block in marked.blocks}
+        passages |= {_passage(lines, number - 1, number + 1) for number in marked.strays}
+    return passages
+
+
+def _passage(lines: list[str], first: int, last: int) -> str:
+    """Line endings may differ between a blob and its checkout."""
+    return "\n".join(line.rstrip("\r\n") for line in lines[max(first - 1, 0) : last])
+
+
+def _without(content: Collection[str], marked: Marked) -> Marked:
+    lines = marked.lines
+    blocks = [block for block in marked.blocks if _passage(lines, block.first, block.last) not in content]
+    return Marked(lines, blocks, [at for at in marked.strays if _passage(lines, at - 1, at + 1) not in content])
 
 
 def _blocks_of_size(lines: list[str], size: int) -> Marked:
@@ -82,9 +107,17 @@ def with_side(marked: Marked, side: str, numbers: Collection[int]) -> str:
     for number, block in enumerate(marked.blocks, 1):
         if number in numbers:
             pieces += marked.lines[done : block.first - 1]
-            pieces += (block.ours if side != "theirs" else []) + (block.theirs if side != "ours" else [])
+            pieces += block.ours if side == "ours" else block.theirs if side == "theirs" else _both_sides(block)
             done = block.last
     return "".join(pieces + marked.lines[done:])
+
+
+def _both_sides(block: Block) -> list[str]:
+    """In a block at the top of a file, each side brings its own BOM."""
+    ours, theirs = "".join(block.ours), "".join(block.theirs)
+    if block.first == 1 and theirs.startswith(_BOM):
+        return [_BOM, ours.removeprefix(_BOM), theirs.removeprefix(_BOM)]
+    return [ours, theirs]
 
 
 def heading_on_both_sides(block: Block) -> str:

@@ -6,12 +6,12 @@ from _supertool import ARROW, WARN, Context, Reply, joined, one_line
 from presets._shared.repo import Git, is_ancestor, known, open_repository, read_log, resolve
 from presets._shared.setbacks import CONFLICT, begin, finish, setback, settle, skipped
 from presets.git.arguments import commit_named, merge_base
+from presets.git.arriving import by_merge, require_no_ignored_in_the_way
 from presets.git.incoming import fetched_commit
 from presets.git.limits import time_limit
 from presets.git.moving import (
     blocked_by_changes,
     changed_between,
-    require_no_ignored_in_the_way,
     require_no_operation,
     why_it_stopped,
 )
@@ -37,7 +37,8 @@ def _merge(ctx: Context, git: Git, ref: str) -> Reply:
     label = f"{one_line(ref)} ({theirs[:7]})"
     if known(is_ancestor(git, theirs, before), "whether it is merged"):
         return Reply(joined(refreshed, f"Already up to date with {label}"))
-    require_no_ignored_in_the_way(ctx, git, fork := merge_base(git, before, theirs), theirs)
+    fork = merge_base(git, before, theirs)
+    require_no_ignored_in_the_way(ctx, git, by_merge(git, fork, before, theirs))
     # An autostash that conflicts on its way back would leave the user's changes in the stash without a failure.
     ran = time_limit(ctx).act(git, "merge", "--no-edit", "--no-autostash", "--no-stat", ref)
     after = known(resolve(git, "HEAD"), "HEAD after the merge")

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
-from _supertool import Context, OpError, Ran, ancestors, joined, one_line
-from presets._shared.render import Unknown, capped
-from presets._shared.repo import Git, known, read_status
-from presets.git.arguments import ignored_among
+from _supertool import Context, OpError, Ran, joined, one_line
+from presets._shared.render import Unknown
+from presets._shared.repo import Git, read_status
 from presets.git.conflicts import conflict_report
 from presets.git.state import operation_in
 from presets.git.unmerged import read_conflicts
@@ -20,23 +17,6 @@ def require_no_operation(git: Git, doing: str) -> None:
     if operation and operation.name != "bisect":
         fix = f"finish it (git-status names the step), or give it up: {operation.abort}"
         raise OpError(f"{operation}; {doing}", fix=fix)
-
-
-def require_no_ignored_in_the_way(ctx: Context, git: Git, old: str, new: str, *, replaying: bool = False) -> None:
-    """Git refuses to overwrite an untracked file, but overwrites an ignored one without a word.
-
-    `replaying` is for a rebase of `old` onto `new`, which also writes every file that one of its commits added.
-    """
-    added = ("-z", "--name-only", "--no-renames", "--diff-filter=A")
-    arriving = known(git.ask_list("diff-tree", "-r", *added, old, new), "the files that would arrive")
-    if replaying:
-        arriving += known(git.ask_list("log", "--format=", *added, f"{new}..{old}", "--"), "the files to replay")
-    # A file is also lost to a folder of its name.
-    folders = {above for path in arriving for above in ancestors(os.path.dirname(path)) if above}
-    present = [path for path in arriving if path and os.path.lexists(git.absolute(path))]
-    present += [folder for folder in sorted(folders) if os.path.isfile(git.absolute(folder))]
-    if ignored := list(map(path_shower(ctx, git), ignored_among(git, present))):
-        raise OpError(f"ignored files would be overwritten: {capped(ignored, 10)}", fix="move them aside first")
 
 
 def blocked_by_changes(ctx: Context, git: Git, old: str, new: str) -> str:

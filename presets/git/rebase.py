@@ -7,10 +7,11 @@ from presets._shared.render import Unknown
 from presets._shared.repo import Git, is_ancestor, known, open_repository, read_log, read_status, resolve
 from presets._shared.setbacks import CONFLICT, begin, finish, setback, settle, skipped
 from presets.git.arguments import commit_named, merge_base
+from presets.git.arriving import by_rebase, require_no_ignored_in_the_way
 from presets.git.divergence import Divergence, tracks_namesake
 from presets.git.incoming import fetched_commit
 from presets.git.limits import Limit, time_limit
-from presets.git.moving import require_no_ignored_in_the_way, require_no_operation, why_it_stopped
+from presets.git.moving import require_no_operation, why_it_stopped
 from presets.git.state import operation_in
 from presets.git.wording import commit_listing, ending, head_line, named, op_word, path_shower
 
@@ -26,8 +27,6 @@ def git_rebase(ctx: Context, *, ref: str) -> Reply:
     label = f"{one_line(ref)} ({onto[:7]})"
     if known(is_ancestor(git, onto, before), "whether it is rebased"):
         return finish(ctx, "rebase", Reply(joined(notes, f"Already on top of {label}")))
-    # Git would replay a whole unrelated history.
-    merge_base(git, before, onto)
     ran = replay(ctx, git, before, onto, time_limit(ctx), instead=op_word("git-merge", ref))
     if ran.code == 0:
         return finish(ctx, "rebase", Reply(joined(notes, _receipt(git, label, before, onto), _standing(git))))
@@ -44,7 +43,8 @@ def replay(ctx: Context, git: Git, head: str, onto: str, limit: Limit, *, instea
     """Refuses where git would lose something. `instead` is the way on for a branch with a merge commit."""
     if dirty := named("uncommitted", known(read_status(git), "the tree").tracked_changes, path_shower(ctx, git), 10):
         raise OpError(f"no rebase was started; {dirty}", fix="commit or stash them first")
-    require_no_ignored_in_the_way(ctx, git, head, onto, replaying=True)
+    fork = merge_base(git, head, onto)  # Without one, git would replay a whole unrelated history.
+    require_no_ignored_in_the_way(ctx, git, by_rebase(git, fork, head, onto))
     if known(git.ask("rev-list", "--merges", "-1", f"{onto}..{head}", "--"), "local merges"):
         raise OpError("no rebase was started: it would drop whatever was written in your merge commits", fix=instead)
     # Only this branch may be rewritten, and no setting may reorder or drop a commit.

@@ -34,27 +34,23 @@ from presets.git.index import STAGING_SECONDS, stage_files, update_index
 from presets.git.markers import Marked, find_blocks, heading_on_both_sides, with_side
 from presets.git.state import operation_in
 from presets.git.unmerged import (
+    BASE,
     EXECUTABLE_MODE,
     FILE_MODES,
     SUBMODULE_MODE,
     Conflict,
     Stage,
     copies_on_disk,
+    lookalikes_in,
     lost_its_markers,
     markers_in,
     once_conflicted,
     read_conflicts,
     sides_of,
 )
-from presets.git.wording import path_shower
+from presets.git.wording import fields_word, path_shower
 
-SOURCE_EXTENSIONS = frozenset(
-    """
-    .bash .c .cc .cjs .clj .cpp .cs .cts .cxx .dart .erl .ex .exs .go .groovy .h .hpp .hs .java .jl .js .jsx .kt .kts
-    .lua .m .mjs .ml .mm .mts .php .pl .pm .ps1 .py .pyi .r .rb .rs .scala .sh .sql .svelte .swift .ts .tsx .vue .zig
-    .zsh
-    """.split()
-)
+CHOOSE_AGAIN = "to choose again for a resolved file: git-resolve:::SIDE:::PATH:::force"
 MARKDOWN_EXTENSIONS = (".md", ".markdown", ".mdx")
 
 
@@ -88,7 +84,7 @@ def git_resolve(ctx: Context, *, side: str, paths: list[str], blocks: list[str],
     if force and paths != ["all"] and operation_in(git):
         conflicts = {conflict.path: conflict for conflict in known(once_conflicted(git), "conflicts")} | conflicts
     if not conflicts:
-        raise OpError("there are no conflicts", fix="git-status")
+        raise OpError("there are no conflicts", fix=CHOOSE_AGAIN if operation_in(git) else "git-status")
     names = _named(ctx, git, paths, conflicts)
     if blocks and len(names) != 1:
         raise OpError("BLOCKS are numbered per file, so they go with one PATH; nothing was changed")
@@ -127,6 +123,8 @@ def _resolve(ctx: Context, git: Git, conflict: Conflict | None, choice: Choice) 
         repository_path(ctx, git, git.absolute(conflict.path), write=True)
         marked = known(markers_in(git, conflict), "its markers")
         is_deletion = choice.side != "both" and conflict.stage_of(choice.side) is None
+        if not (is_deletion or choice.force):
+            _refuse_stand_in(ctx, git, conflict)
         if choice.blocks or ((marked.blocks or marked.strays) and not is_deletion):
             return _by_blocks(ctx, git, conflict, marked, choice)
         return _whole_file(ctx, git, conflict, choice)
@@ -134,6 +132,22 @@ def _resolve(ctx: Context, git: Git, conflict: Conflict | None, choice: Choice) 
         return Outcome("Failed", fault.strerror or str(fault))
     except OpError as refusal:
         return Outcome("Refused", f"refused, {refusal.problem}" + (f"; {refusal.fix}" if refusal.fix else ""))
+
+
+def _refuse_stand_in(ctx: Context, git: Git, conflict: Conflict) -> None:
+    """Where the other side has a link or a folder under its name, git sets a file aside as NAME~LABEL."""
+    folder, slash, name = conflict.path.rpartition("/")
+    stem, _, label = name.partition("~")
+    if not (stem and label) or conflict.is_file_on_both_sides:
+        return
+    real = folder + slash + stem
+    if os.path.isdir(git.absolute(real)) or known(sides_of(git, real), "the stages"):
+        aside = path_shower(ctx, git)(conflict.path)
+        raise OpError(
+            f"this is git's stand-in name for {quoted(real)}, which is a file on one side only",
+            fix=f"name it with {fields_word('move', aside, 'NEW')}, then {fields_word('git-continue', aside, 'NEW')};"
+            " or add :::force to keep this name",
+        )
 
 
 def _stage_finished(git: Git, outcomes: dict[str, Outcome]) -> dict[str, Outcome]:
@@ -164,6 +178,8 @@ def _by_blocks(ctx: Context, git: Git, conflict: Conflict, marked: Marked, choic
             "side": choice.side,
             "blocks": [str(each) for each in numbers],
             "marker_size": conflict.marker_size,
+            "lookalikes": sorted(known(lookalikes_in(git, conflict), "its stages")),
+            "executable": _executable_bit(conflict, choice) if len(numbers) == len(marked.blocks) else None,
             "wide_encoding": conflict.wide_encoding or None,
             "final_newline": marked.blocks[-1].last < len(marked.lines) or _ends_with_newline(git, conflict, choice),
         }
@@ -179,11 +195,19 @@ def _by_blocks(ctx: Context, git: Git, conflict: Conflict, marked: Marked, choic
 
 def _check_both(conflict: Conflict, marked: Marked, numbers: Sequence[int]) -> None:
     extension = os.path.splitext(conflict.path)[1].lower()
-    if extension in SOURCE_EXTENSIONS and conflict.driver != "union":
+    if conflict.refuses_both:
         raise OpError("both sides of source code seldom work together", fix="pick one, edit it, or add :::force")
     for number in numbers if extension in MARKDOWN_EXTENSIONS else ():
         if heading := heading_on_both_sides(marked.blocks[number - 1]):
             raise OpError(f"block {number} would repeat the heading {quoted(heading)}", fix="edit it, or add :::force")
+
+
+def _executable_bit(conflict: Conflict, choice: Choice) -> bool | None:
+    """Git has merged the modes already, unless both sides added the file."""
+    stage, modes = conflict.stage_of(choice.side), {each.mode for each in conflict.stages.values()}
+    if stage is None or choice.side == "both" or BASE in conflict.stages or len(modes) == 1:
+        return None
+    return stage.mode == EXECUTABLE_MODE
 
 
 def _ends_with_newline(git: Git, conflict: Conflict, choice: Choice) -> bool:
@@ -201,17 +225,29 @@ def write_side(
     marker_size: int,
     wide_encoding: str | None,
     final_newline: bool,
+    lookalikes: list[str],
+    executable: bool | None,
 ) -> Reply:
     """The editing half, an op of its own so that the write is journalled and `undo` can take it back."""
     if wide_encoding:
         doc = Document(path, data := read_bytes(path), data.decode(wide_encoding), wide_encoding, b"")
     else:
         doc = ctx.read(path)
-    marked, numbers = find_blocks(doc.text, marker_size), {int(block) for block in blocks if is_number(block)}
+    marked = find_blocks(doc.text, marker_size, set(lookalikes))
+    numbers = {int(block) for block in blocks if is_number(block)}
     text = with_side(marked, side, numbers)
     if not final_newline and len(marked.blocks) in numbers and marked.blocks[-1].last == len(marked.lines):
         text = text.removesuffix("\r\n" if marked.lines[-1].endswith("\r\n") else "\n")
-    return Reply(f"took {side} in {ctx.show(path)}", changes=[doc.changed(text)], echo=False)
+    change = doc.changed(text)
+    change.mode = None if executable is None else _new_mode(path, executable)
+    return Reply(f"took {side} in {ctx.show(path)}", changes=[change], echo=False)
+
+
+def _new_mode(path: SafePath, executable: bool) -> int | None:
+    """None if it needs no change."""
+    mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else 0o644
+    wanted = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+    return None if executable == bool(mode & 0o100) else wanted
 
 
 # ==== Files without markers ===========================================================================================
@@ -286,9 +322,7 @@ def write_whole(ctx: Context, *, path: SafePath, blob: str, executable: bool) ->
     ran = git.read("cat-file", "--filters", f"--path={name}", blob)
     if ran.code != 0:
         raise OpError(failure("cat-file", ran).why)
-    mode = 0o644 if old is None else stat.S_IMODE(os.stat(path).st_mode)
-    wanted = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
-    change = Change(path, old, bytes(ran.stdout), None if executable == bool(mode & 0o100) else wanted)
+    change = Change(path, old, bytes(ran.stdout), _new_mode(path, executable))
     return Reply(f"replaced {ctx.show(path)}", changes=[change], echo=False)
 
 

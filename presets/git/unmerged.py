@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 from typing import NamedTuple
 
 from _supertool import decode, is_number, read_bytes
 from presets._shared.render import Unknown
 from presets._shared.repo import Git, Status, failure, literal, nul_joined
-from presets.git.markers import DEFAULT_MARKER_SIZE, Marked, find_blocks, separators_in
+from presets.git.markers import DEFAULT_MARKER_SIZE, Marked, find_blocks, passages_in, separators_in
 from presets.git.state import Operation, operation_in
 
 BASE, OURS, THEIRS = 1, 2, 3
@@ -20,6 +21,13 @@ _SNIFFED_BYTES = 8000
 # Without a BOM a file in one of these looks binary, and only its attributes say that it is text.
 WIDE_ENCODINGS = ("utf-16le", "utf-16be", "utf-32le", "utf-32be")
 _ATTRIBUTES = ("conflict-marker-size", "merge", "working-tree-encoding")
+_SOURCE_EXTENSIONS = frozenset(
+    """
+    .bash .c .cc .cjs .clj .cpp .cs .cts .cxx .dart .erl .ex .exs .go .groovy .h .hpp .hs .java .jl .js .jsx .kt .kts
+    .lua .m .mjs .ml .mm .mts .php .pl .pm .ps1 .py .pyi .r .rb .rs .scala .sh .sql .svelte .swift .ts .tsx .vue .zig
+    .zsh
+    """.split()
+)
 _KINDS = {
     (BASE, OURS, THEIRS): "both modified",
     (OURS, THEIRS): "both added",
@@ -62,6 +70,11 @@ class Conflict(NamedTuple):
     @property
     def kind(self) -> str:
         return _KINDS[tuple(sorted(self.stages))] + ", submodule" * self.is_submodule
+
+    @property
+    def refuses_both(self) -> bool:
+        """Both sides of source code seldom work together."""
+        return os.path.splitext(self.path)[1].lower() in _SOURCE_EXTENSIONS and self.driver != "union"
 
     def stage_of(self, side: str) -> Stage | None:
         """None if that side has no such file. `both` ends with theirs."""
@@ -145,28 +158,57 @@ def markers_in(git: Git, conflict: Conflict) -> Marked | Unknown:
     path = git.absolute(conflict.path)
     try:
         data = read_bytes(path) if os.path.isfile(path) and not os.path.islink(path) else b""
-        return _markers(conflict, data.decode(conflict.wide_encoding) if conflict.wide_encoding else _text(data))
+        text = data.decode(conflict.wide_encoding) if conflict.wide_encoding else _text(data)
     except OSError as fault:
         return Unknown(fault.strerror or "unreadable")
     except UnicodeDecodeError:
         return Unknown(f"it is not the {conflict.wide_encoding} that its attributes name")
+    return _markers(git, conflict, text)
 
 
 def _staged_markers(git: Git, conflict: Conflict) -> Marked | Unknown:
     if conflict.is_submodule:
         return find_blocks("")
     ran = git.read("cat-file", "blob", f":0:{conflict.path}")
-    return _markers(conflict, _text(ran.stdout)) if ran.code == 0 else failure("cat-file", ran)
+    return _markers(git, conflict, _text(ran.stdout)) if ran.code == 0 else failure("cat-file", ran)
 
 
 def _text(data: bytes) -> str:
     return decoded[0] if (decoded := decode(data)) else ""
 
 
-def _markers(conflict: Conflict, text: str) -> Marked:
+def _markers(git: Git, conflict: Conflict, text: str) -> Marked | Unknown:
     """Git merges no text into a file that one side deleted, so any markers in that are its own content."""
     was_deleted = BASE in conflict.stages and len(conflict.stages) < 3
-    return find_blocks("" if was_deleted else text, conflict.marker_size)
+    marked = find_blocks("" if was_deleted else text, conflict.marker_size)
+    content = lookalikes_in(git, conflict) if marked.blocks or marked.strays else set()
+    if isinstance(content, Unknown):
+        return content
+    return find_blocks(text, conflict.marker_size, content) if content else marked
+
+
+def lookalikes_in(git: Git, conflict: Conflict) -> set[str] | Unknown:
+    """The markers that a side holds as its own text, as a manual or a test of a merge tool does."""
+    sides = (stage for number, stage in conflict.stages.items() if number != BASE and stage.mode in FILE_MODES)
+    # Where a rename is in conflict, a stage holds git's own markers, which are one longer.
+    sizes = (conflict.marker_size, conflict.marker_size + 1) if len(conflict.stages) == 3 else (conflict.marker_size,)
+    return _passages(git, tuple(stage.sha for stage in sides), sizes)
+
+
+@cache
+def _passages(git: Git, blobs: tuple[str, ...], sizes: tuple[int, ...]) -> set[str] | Unknown:
+    ran = git.read("cat-file", "--batch=%(objectsize)", stdin="".join(f"{blob}\n" for blob in blobs).encode())
+    if ran.code != 0:
+        return failure("cat-file", ran)
+    passages, rest = set(), bytes(ran.stdout)
+    for blob in blobs:
+        length, _, rest = rest.partition(b"\n")
+        if not length.isdigit():
+            return Unknown(f"git has no blob {blob[:10]}")
+        data, rest = rest[: int(length)], rest[int(length) + 1 :]
+        if b"<" * sizes[0] in data or b">" * sizes[0] in data:
+            passages |= passages_in(_text(data), sizes)
+    return passages
 
 
 # ==== Files that somebody has edited ==================================================================================
