@@ -14,19 +14,22 @@ if TYPE_CHECKING:
     # Where a matching line starts and ends in its block, and where the match starts.
     Span = tuple[int, int, int]
 
+_SHORTEST_LANDMARK = 8
+
 
 class Matcher:
     """`probes` are bytes of which a matching file holds at least one, unless it is UTF-16 or UTF-32."""
 
-    __slots__ = ("probes", "texts")
+    __slots__ = ("probes", "texts", "_landmarks")
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.probes = [probe for text in texts for probe in spellings(text)]
         self.texts = texts
+        self._landmarks = [(_landmark(probe), probe) for probe in self.probes]
 
     def may_match(self, data: bytes) -> bool:
-        for probe in self.probes:
-            if probe in data:
+        for landmark, probe in self._landmarks:
+            if landmark in data and probe in data:
                 return True
         return not self.probes
 
@@ -40,6 +43,12 @@ class Matcher:
     def for_ripgrep(self) -> str | None:
         """A regex that matches the raw bytes of every file that this matcher could match."""
         return raw_bytes(self.probes) if self.probes else None
+
+
+def _landmark(probe: bytes) -> bytes:
+    """The part to look for first. Python 3.9 crawls through indentation when what it seeks holds a space."""
+    word = max(probe.split(b" "), key=len)
+    return word if len(word) >= max(_SHORTEST_LANDMARK, len(probe) // 2) else probe
 
 
 def raw_bytes(choices: list[bytes]) -> str:
