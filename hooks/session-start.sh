@@ -7,6 +7,7 @@ set +eu
 unset CLAUDECODE
 export SUPERTOOL_MAX_OUTPUT=0
 IFS= read -r -d '' input
+[[ $input ]] || input='{}'
 
 # shellcheck source=hooks/python.sh
 if source "${0%session-start.sh}python.sh" 2>/dev/null && supertool_answer '{' "$input" session-hook; then

@@ -309,3 +309,17 @@ def test_a_stored_answer_as_the_path_names_the_op_that_searches_it(project):
     assert "to search it: out:9cbbb5:grep=^error" in project.run("grep:^error:out:9cbbb5:20").out
     project.file("out/log", "error\n")
     assert project.run("grep:^error:out:100000").code == 0
+
+
+def test_a_second_path_that_became_part_of_the_pattern_is_named(project):
+    project.file("src/a", "word\n")
+    project.file("lib/b", "word\n")
+    assert "'src' is a path too" in project.run("grep:word:src:lib").out
+    assert "is a path too" not in project.run("grep:word:other:lib").out
+
+
+def test_a_long_word_alone_does_not_match_its_phrase(project):
+    project.file("word.py", "py_scanstring = 1\n")
+    project.file("edge.py", "py_scanstring" + "\n" * (2**16 - 15) + "def py_scanstring\n")
+    out = project.run("grep:def py_scanstring:.:no-auto-read").out
+    assert "edge.py" in out and "word.py" not in out

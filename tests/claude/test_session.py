@@ -137,3 +137,9 @@ def test_the_plugin_names_only_scripts_that_exist_and_carries_our_version():
 
     assert all((REPO / command.partition("${CLAUDE_PLUGIN_ROOT}/")[2].split('"')[0]).is_file() for command in commands)
     assert json.loads((REPO / ".claude-plugin/plugin.json").read_text())["version"] == VERSION
+
+
+@pytest.mark.parametrize("stdin", ["</dev/null", "<<<{}"])
+def test_run_by_hand_the_hook_shows_the_priming(project, stdin):
+    done = shell(project, f"bash '{REPO}/hooks/session-start.sh' {stdin}")
+    assert "Ops: " in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]

@@ -34,8 +34,8 @@ def prime(ctx: Context) -> Reply:
 
 def _event_name(ctx: Context) -> object:
     try:
-        return parse_json(ctx.stdin().read(MAX_PAYLOAD_BYTES).decode("utf-8", "replace"))["hook_event_name"]
-    except (ValueError, KeyError, TypeError):
+        return parse_json(ctx.stdin().read(MAX_PAYLOAD_BYTES).decode("utf-8", "replace")).get("hook_event_name")
+    except (ValueError, AttributeError):
         raise OpError("stdin is not a Claude Code hook event", fix="hooks/session-start.sh runs this op") from None
 
 

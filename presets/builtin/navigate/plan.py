@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from _supertool import Context, Document, OpError, SafePath, is_within, one_line, quoted
+from _supertool import Context, Document, OpError, SafePath, is_within, one_line, plural, quoted
 from presets._shared.render import capped
 from presets.builtin.navigate.clashes import first_clash
 from presets.builtin.navigate.doctests import Doctest, doctests_with
@@ -179,9 +179,14 @@ def _no_definition(ctx: Context, holders: Holders, mentions: Sequence[Mention], 
         problem = f"no definition of {quoted(wish.old)}: it is built into the language"
         return OpError(problem, fix=f"rename:{holders.name}:{wish.new}:FILE renames one file's variable of that name")
     files = list(dict.fromkeys(mention.source.shown for mention in mentions))
+    if (taken := holders.of(wish.new)).definitions and first_clash(taken, [], mentions):
+        return OpError(
+            f"no definition of {quoted(wish.old)}, and {quoted(wish.new)} is in use beside it ({capped(files, 4)})",
+            fix=f"if it is left over from an earlier rename: replace:::{holders.name}:::{wish.new}:::{files[0]}",
+        )
     return OpError(
         f"no definition of {quoted(wish.old)}: it is a field, a local or from outside ({capped(files, 4)})",
-        fix=f"{wish.call(ctx, 'all')} renames all {len(mentions)} of it in code",
+        fix=f"{wish.call(ctx, 'all')} renames its {plural(len(mentions), 'mention')} in code",
     )
 
 

@@ -310,3 +310,11 @@ def test_a_local_far_into_a_long_function_still_hides_the_name(project):
     project.run("rename:gross:taxed")
 
     assert cart.read_text() == "export function taxed() {}\n" + local
+
+
+def test_a_use_left_over_from_an_earlier_rename_is_called_that(project):
+    project.file("lib.py", "def to_bytes(text):\n    return text\n")
+    project.file("app.py", "from lib import to_bytes\n\nprint(to_bytes(1), want_bytes(2))\n")
+    advice = project.run("rename:want_bytes:to_bytes").out.partition("left over from an earlier rename: ")[2]
+    assert project.run(advice.split()[0]).code == 0
+    assert "want_bytes" not in (project.root / "app.py").read_text()
