@@ -29,7 +29,7 @@ from presets.git.limits import time_limit
 from presets.git.patch import commit_patch, file_listing, totals
 from presets.git.picked import endangered_message
 from presets.git.policy import examine, finding_lines, load_policy
-from presets.git.state import copied_worktree_warning, operation_in
+from presets.git.state import copied_worktree_warning, operation_in, stopped_at
 from presets.git.wording import (
     Show,
     commit_row,
@@ -82,7 +82,7 @@ def git_commit(ctx: Context, *, message: str, paths: list[str], no_verify: bool)
     only = bool(others) and not pending
     # A merge has told apart its own edits from older work; any other commit goes by the one before it.
     since = head_time(git) if paths in ([], [TRACKED]) and not pending else None
-    stage_chosen(git, status, chosen, only=only, show=show)
+    stage_chosen(ctx, git, status, chosen, only=only, show=show)
     staged = intake.stage(ctx, git)
     chosen |= {path: path for path in intake.files}
     words = ("commit", "--quiet", *options, *(_ONLY_THESE if only else ()))
@@ -241,15 +241,25 @@ def _commit_call(message: str, names: Sequence[str]) -> str:
     return fields_word("git-commit", message, *names) if fits else _payload_form(message, names)
 
 
-def stage_chosen(git: Git, status: Status, chosen: Chosen, *, only: bool, show: Show) -> None:
+def stage_chosen(ctx: Context, git: Git, status: Status, chosen: Chosen, *, only: bool, show: Show) -> None:
     """A staged deletion is left as it is: the file may be gone, or on disk and meant to be untracked."""
     removed = {entry.path for entry in status.staged if entry.staged == "D"}
-    still_there = [path for path in chosen if path in removed and os.path.isfile(git.absolute(path))]
-    if only and still_there:
+    on_disk = [path for path in chosen if path in removed and os.path.isfile(git.absolute(path))]
+    removed -= _written_anew(ctx, git, on_disk)
+    if only and (still_there := [path for path in on_disk if path in removed]):
         problem = f"git cannot untrack {capped([show(path) for path in still_there], 5)} while other files stay staged"
         raise OpError(f"{problem}; nothing was staged", fix="name those too, or unstage them first")
     if unstaged := stage_files(git, [path for path in chosen if path not in removed]):
         raise OpError(f"nothing was committed: {unstaged.why}", fix="git-status")
+
+
+def _written_anew(ctx: Context, git: Git, deleted: Sequence[str]) -> set[str]:
+    """Those that an op has put back. In a merge the deletion may be an op's too, so there any write counts."""
+    if not deleted:
+        return set()
+    merging = operation_in(git) is not None
+    writes = writes_among(ctx, git, deleted, stopped_at(git) if merging else head_time(git))
+    return set() if isinstance(writes, Unknown) else {path for path, each in writes.items() if merging or each.created}
 
 
 def _only_these(git: Git, status: Status, chosen: Chosen) -> bytes:

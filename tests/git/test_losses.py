@@ -139,3 +139,20 @@ def test_both_sides_of_a_first_line_leave_one_bom(repo):
 def test_both_is_offered_only_where_it_would_be_taken(repo, name, offer):
     repo.conflict(name=name)
     assert offer in repo.ok("git-conflicts") and offer in repo.fails("git-continue")
+
+
+def test_a_file_that_was_set_aside_can_take_its_name_back(repo):
+    repo.commit("base", {"f": "base\n"})
+    repo.sh("git checkout -qb topic; ln -sf elsewhere f; git commit -qam theirs; git checkout -q main")
+    repo.commit("ours", {"f": "ours\n"})
+    repo.fails("git-merge:topic", "git-resolve:::ours:::all")
+    repo.ok("move:::f~HEAD:::f", "git-continue:::f~HEAD:::f")
+    assert repo.git("show", "HEAD:f") == "ours\n" and not repo.porcelain()
+
+
+@pytest.mark.parametrize(("removal", "left"), [("rm -q", []), ("rm -q --cached", ["?? f"])])
+def test_a_file_made_anew_is_committed_and_one_that_was_untracked_is_not(repo, removal, left):
+    repo.commit("base", {"f": "base\n"})
+    repo.git(*removal.split(), "f")
+    repo.ok("paste:::f:::new", "git-commit:::again:::f")
+    assert repo.porcelain() == left
