@@ -105,6 +105,18 @@ def as_text(data: bytes | bytearray) -> str:
     return data.decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
+def batch_blobs(output: bytes) -> list[bytes | None]:
+    """What `cat-file --batch` answered, with None for each name that is missing or no blob."""
+    blobs: list[bytes | None] = []
+    position = 0
+    while (end := output.find(b"\n", position)) >= 0:
+        header, position = output[position:end].split(), end + 1
+        size = int(header[-1]) if header[-1].isdigit() else -1
+        blobs.append(output[position : position + size] if size >= 0 and header[-2] == b"blob" else None)
+        position += size + 1
+    return blobs
+
+
 def with_setting(ran: Ran, setting: str) -> Ran:
     """A time-out names the setting that raises it."""
     if ran.timed_out and setting:

@@ -82,7 +82,7 @@ def git_commit(ctx: Context, *, message: str, paths: list[str], no_verify: bool)
     only = bool(others) and not pending
     # A merge has told apart its own edits from older work; any other commit goes by the one before it.
     since = head_time(git) if paths in ([], [TRACKED]) and not pending else None
-    stage_chosen(ctx, git, status, chosen, only=only, show=show)
+    stage_chosen(ctx, git, status, chosen, only=only)
     staged = intake.stage(ctx, git)
     chosen |= {path: path for path in intake.files}
     words = ("commit", "--quiet", *options, *(_ONLY_THESE if only else ()))
@@ -241,12 +241,13 @@ def _commit_call(message: str, names: Sequence[str]) -> str:
     return fields_word("git-commit", message, *names) if fits else _payload_form(message, names)
 
 
-def stage_chosen(ctx: Context, git: Git, status: Status, chosen: Chosen, *, only: bool, show: Show) -> None:
+def stage_chosen(ctx: Context, git: Git, status: Status, chosen: Chosen, *, only: bool) -> None:
     """A staged deletion is left as it is: the file may be gone, or on disk and meant to be untracked."""
     removed = {entry.path for entry in status.staged if entry.staged == "D"}
     on_disk = [path for path in chosen if path in removed and os.path.isfile(git.absolute(path))]
     removed -= _written_anew(ctx, git, on_disk)
     if only and (still_there := [path for path in on_disk if path in removed]):
+        show = path_shower(ctx, git)
         problem = f"git cannot untrack {capped([show(path) for path in still_there], 5)} while other files stay staged"
         raise OpError(f"{problem}; nothing was staged", fix="name those too, or unstage them first")
     if unstaged := stage_files(git, [path for path in chosen if path not in removed]):

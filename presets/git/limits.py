@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from _supertool import Context, Ran
+from _supertool import Context, Ran, variable_name
 from presets._shared.repo import Git, with_setting
 
 
@@ -18,4 +18,4 @@ class Limit(NamedTuple):
 
 
 def time_limit(ctx: Context, option: str = "timeout") -> Limit:
-    return Limit(ctx.options[option], f"SUPERTOOL_{ctx.op.name}_{option}".upper().replace("-", "_"))
+    return Limit(ctx.options[option], variable_name(f"{ctx.op.name}_{option}"))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from _supertool import WARN, Context, joined, one_line, parse_json
+from _supertool import WARN, Context, joined, one_line, parse_json, variable_name
 from presets._shared.render import Unknown
 from presets.git.patch import FileDiff
 from presets.git.wording import Show, listing
@@ -81,9 +81,7 @@ def load_policy(ctx: Context) -> Policy:
     settings = ctx.registry.section("ops").get("git-diff")
     policy = Policy({}, ["the config file was not used"] if ctx.registry.fault else [])
     for key, fields in _KEYS.items():
-        given = os.environ.get(f"SUPERTOOL_{key.upper()}") or (
-            settings.get(key) if isinstance(settings, dict) else None
-        )
+        given = os.environ.get(variable_name(key)) or (settings.get(key) if isinstance(settings, dict) else None)
         try:
             entries = parse_json(given) if isinstance(given, str) else [] if given is None else given
             if not isinstance(entries, list):

@@ -40,13 +40,12 @@ from presets.git.unmerged import (
     SUBMODULE_MODE,
     Conflict,
     Stage,
-    copies_on_disk,
     lookalikes_in,
-    lost_its_markers,
     markers_in,
     once_conflicted,
     read_conflicts,
     sides_of,
+    was_edited,
 )
 from presets.git.wording import fields_word, path_shower
 
@@ -259,7 +258,7 @@ def _whole_file(ctx: Context, git: Git, conflict: Conflict, choice: Choice) -> O
     stage = conflict.stage_of(side)
     is_folder = os.path.isdir(place) and not os.path.islink(place)
     undoable = not is_folder and _can_be_journalled(git, place, stage)
-    edited = not is_folder and os.path.lexists(place) and _edited_by_hand(git, conflict)
+    edited = not is_folder and os.path.lexists(place) and known(was_edited(git, conflict), "its content")
     if edited and not (choice.force and undoable and side != "both"):
         other_way = f"add :::force to take {side} whole" if undoable and side != "both" else ""
         if stage is None and side != "both":
@@ -289,13 +288,6 @@ def _whole_file(ctx: Context, git: Git, conflict: Conflict, choice: Choice) -> O
     if stage is None:
         return _staged(f"{side} (deleted{aside})", update_index(git, "--force-remove", paths=[conflict.path]))
     return Outcome("Finished", f"{side} (whole file{aside})")
-
-
-def _edited_by_hand(git: Git, conflict: Conflict) -> bool:
-    """A resolution may well come out equal to one side."""
-    if not known(copies_on_disk(git, conflict), "its content"):
-        return True
-    return known(lost_its_markers(git, conflict), "its content")
 
 
 def _can_be_journalled(git: Git, place: str, stage: Stage | None) -> bool:

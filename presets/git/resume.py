@@ -32,7 +32,7 @@ def git_continue(ctx: Context, *, paths: list[str]) -> Reply:
     paths = [path for path in paths if path]
     chosen, _ = chosen_files(ctx, git, status, "", [path for path in paths if path != NO_EXTRA])
     intake = plan_intake(ctx, git, status, operation, chosen, None if paths else ["git-continue"])
-    stage_chosen(ctx, git, status, chosen, only=False, show=show)
+    stage_chosen(ctx, git, status, chosen, only=False)
     staged = joined(intake.stage(ctx, git), named("Named, now staged", list(chosen), show))
     if operation.name == "rebase" and (refusal := _in_the_way(status, {*chosen, *intake.files}, show)):
         return Reply(joined(str(refusal), staged), "failed")

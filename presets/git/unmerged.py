@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from _supertool import decode, is_number, read_bytes
 from presets._shared.render import Unknown
-from presets._shared.repo import Git, Status, failure, literal, nul_joined
+from presets._shared.repo import Git, Status, batch_blobs, failure, literal, nul_joined
 from presets.git.markers import DEFAULT_MARKER_SIZE, Marked, find_blocks, passages_in, separators_in
 from presets.git.state import Operation, operation_in
 
@@ -197,15 +197,13 @@ def lookalikes_in(git: Git, conflict: Conflict) -> set[str] | Unknown:
 
 @cache
 def _passages(git: Git, blobs: tuple[str, ...], sizes: tuple[int, ...]) -> set[str] | Unknown:
-    ran = git.read("cat-file", "--batch=%(objectsize)", stdin="".join(f"{blob}\n" for blob in blobs).encode())
+    ran = git.read("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in blobs).encode())
     if ran.code != 0:
         return failure("cat-file", ran)
-    passages, rest = set(), bytes(ran.stdout)
-    for blob in blobs:
-        length, _, rest = rest.partition(b"\n")
-        if not length.isdigit():
+    passages = set()
+    for blob, data in zip(blobs, batch_blobs(ran.stdout)):
+        if data is None:
             return Unknown(f"git has no blob {blob[:10]}")
-        data, rest = rest[: int(length)], rest[int(length) + 1 :]
         if b"<" * sizes[0] in data or b">" * sizes[0] in data:
             passages |= passages_in(_text(data), sizes)
     return passages
@@ -214,7 +212,7 @@ def _passages(git: Git, blobs: tuple[str, ...], sizes: tuple[int, ...]) -> set[s
 # ==== Files that somebody has edited ==================================================================================
 
 
-def copies_on_disk(git: Git, conflict: Conflict) -> set[int] | Unknown:
+def _copies_on_disk(git: Git, conflict: Conflict) -> set[int] | Unknown:
     """The stages that hold what the file or link holds now."""
     path = git.absolute(conflict.path)
     if os.path.islink(path):
@@ -228,16 +226,20 @@ def copies_on_disk(git: Git, conflict: Conflict) -> set[int] | Unknown:
     return {number for number, stage in conflict.stages.items() if stage.sha in shas}
 
 
-def lost_its_markers(git: Git, conflict: Conflict) -> bool | Unknown:
-    """For a file without markers: whether that is somebody's doing. Where git writes none, it leaves our side."""
+def _is_file_throughout(git: Git, conflict: Conflict) -> bool:
     path = git.absolute(conflict.path)
-    if not conflict.is_file_on_both_sides or os.path.islink(path) or not os.path.isfile(path):
-        return False
-    copies = copies_on_disk(git, conflict)
+    return conflict.is_file_on_both_sides and not os.path.islink(path) and os.path.isfile(path)
+
+
+def was_edited(git: Git, conflict: Conflict) -> bool | Unknown:
+    """For a file or link without markers. One that equals a side was edited only if git had put markers in it."""
+    copies = _copies_on_disk(git, conflict)
     if isinstance(copies, Unknown):
         return copies
     if not copies:
         return True
+    if not _is_file_throughout(git, conflict):
+        return False
     if conflict.driver not in _TEXT_DRIVERS or conflict.stages[OURS].sha == conflict.stages[THEIRS].sha:
         return False
     texts = _stage_texts(git, conflict)
@@ -254,7 +256,7 @@ def is_resolved_by_hand(git: Git, conflict: Conflict, marked: Marked) -> bool | 
             return texts
         if not all(any(line.encode(errors="replace") in text for text in texts) for line in separators):
             return False
-    return conflict.staged or lost_its_markers(git, conflict)
+    return conflict.staged or (_is_file_throughout(git, conflict) and was_edited(git, conflict))
 
 
 def _stage_texts(git: Git, conflict: Conflict) -> list[bytes] | Unknown:

@@ -9,7 +9,19 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from _supertool import MEGABYTE, Context, OpError, Reply, SafePath, byte_size, joined, one_line, plural, quoted
+from _supertool import (
+    MEGABYTE,
+    Context,
+    OpError,
+    Reply,
+    SafePath,
+    byte_size,
+    joined,
+    one_line,
+    plural,
+    quoted,
+    variable_name,
+)
 from presets._shared.bounded import TooSlow, run_bounded
 from presets._shared.render import capped, rows_within
 from presets.xml import show
@@ -101,7 +113,7 @@ def _after(xpath: str, count: int) -> str:
 
 def _bounded(ctx: Context, work: Callable[..., T], question: Question, *arguments: object) -> T:
     seconds, megabytes = ctx.options["timeout"], ctx.options["max_megabytes"]
-    prefix = f"SUPERTOOL_{ctx.op.name.upper()}"
+    prefix = variable_name(ctx.op.name)
     if (size := os.path.getsize(question.path)) > megabytes * MEGABYTE:
         raise OpError(
             f"{question.shown} is {size} bytes, over the limit of {megabytes} MB",

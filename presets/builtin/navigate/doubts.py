@@ -100,7 +100,7 @@ def _with_siblings(
     if not siblings:
         return ""
     together = Meaning(holders, [*wanted, *siblings])
-    way = all_of_it(holders, wish, [use for source in holders.sources for use in together.uses(source)])
+    way = all_of_it(holders, wish, list(together.all_uses()))
     if not way:
         others = [wish._replace(old=each.symbol.qualified, path=each.source.path) for each in siblings]
         calls = dict.fromkeys([wish.call(ctx, "maybe"), *(each.call(ctx, "sure") for each in others)])

@@ -27,7 +27,7 @@ from presets.builtin.navigate.standard import is_global
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from presets.builtin.navigate.holders import Definition, Holders
     from presets.builtin.navigate.imports import Import
@@ -61,7 +61,7 @@ class Meaning:
     """With `guess`, a variable's name may stand in for its type: good enough to list callers, not to edit them."""
 
     def __init__(self, holders: Holders, wanted: Sequence[Definition], *, guess: bool = False) -> None:
-        self.name, self.wanted = holders.name, wanted
+        self.name, self.wanted, self._holders = holders.name, wanted, holders
         identities = {each.identity for each in wanted}
         self.rivals = [e for e in holders.definitions if e.identity not in identities and e.symbol.kind != "impl"]
         self._free = [each for each in wanted if not each.owner and not each.is_local]
@@ -80,6 +80,9 @@ class Meaning:
                 verdict = KEY if is_literal else verdict
                 self._in_file.setdefault(each.source, []).append((each, verdict))
         self.modules = Modules(holders, self._free)
+
+    def all_uses(self) -> Iterator[Use]:
+        return (use for source in self._holders.sources for use in self.uses(source))
 
     def uses(self, source: Source) -> list[Use]:
         mentions = [

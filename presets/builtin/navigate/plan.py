@@ -122,7 +122,7 @@ def _of_server(
         meaning, main = Meaning(holders, wanted), wanted[0]
         if main.owner and is_called_by_the_language(main.symbol.name, main.source.family):
             return "", []
-        uses = [use for source in holders.sources for use in meaning.uses(source)]
+        uses = list(meaning.all_uses())
         homes = {each.source for each in wanted if each is main or each.identity != main.identity}
         required = [use.mention for use in uses if use.declares and use.verdict == SURE and use.mention.source in homes]
     else:
@@ -151,7 +151,7 @@ def _of_server(
 
 def _of_definition(ctx: Context, holders: Holders, wanted: Sequence[Definition], wish: Wish, kin: Kin) -> list[Use]:
     meaning = Meaning(holders, wanted)
-    uses = [use for source in holders.sources for use in meaning.uses(source)]
+    uses = list(meaning.all_uses())
     if not (wish.sure or wish.maybe):
         require_no_doubt(ctx, wish, holders, meaning, uses, kin)
     for use in uses:

@@ -112,8 +112,7 @@ def _ambiguous(ctx: Context, holders: Holders, wish: Wish, distinct: Sequence[De
     calls = [
         f"rename:{each.symbol.qualified}:{wish.new}:{each.source.shown} (line {each.symbol.start})" for each in distinct
     ]
-    meaning = Meaning(holders, distinct)
-    is_safe = all(use.counts for source in holders.sources for use in meaning.uses(source))
+    is_safe = all(use.counts for use in Meaning(holders, distinct).all_uses())
     together = f"\n{wish.call(ctx, 'all')} renames them all together" * is_safe
     problem = f"{quoted(wish.old)} is ambiguous: it has {len(distinct)} definitions, and nothing was renamed"
     return OpError(problem, fix=capped(calls, MOST_LISTED, "\n") + together)

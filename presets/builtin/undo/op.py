@@ -84,9 +84,9 @@ def _take_back(ctx: Context, calls: list[list[Record]], pile: str) -> Reply:
             journal.remove_empty_folders()
         forget([record for records in calls for record in records if record.path in taken])
 
-    ops = ", ".join(dict.fromkeys(op for journal in reversed(journals) for op in journal.ops))
+    ops = dict.fromkeys(op for journal in reversed(journals) for op in journal.ops)
     count = "part of " * bool(clash) + plural(len(calls), "undo" if pile else "call")
-    said, rest = f"took back {count}" if pile else f"undid {count} ({ops})", ""
+    said, rest = f"took back {count}" if pile else f"undid {count} ({', '.join(ops)})", ""
     if clash:
         left = sum(any(record.path not in taken for record in records) for records in calls)
         rest = f"INCOMPLETE: {ctx.show(clash)} was both a file and a folder; {ctx.op.name}:{left} does the rest"
@@ -99,7 +99,7 @@ def _take_back(ctx: Context, calls: list[list[Record]], pile: str) -> Reply:
     from presets.builtin.undo.committed import committed_note
 
     note = "" if pile else committed_note(ctx, [change.path for change in changes], min(landed.values()) // 10**6)
-    undone = [ctx.registry.ops[op].entry for op in ops.split(", ") if op in ctx.registry.ops]
+    undone = [ctx.registry.ops[op].entry for op in ops if op in ctx.registry.ops]
     remarks = [f"note: {entry['after_undo']}" for entry in undone if "after_undo" in entry]
     text = joined(f"{said}: {'; '.join(lists)}", _marker_warning(ctx, changes), note, *remarks, rest)
     return Reply(text, "failed" if clash else "ok", changes=changes, echo=False, committed=finish)

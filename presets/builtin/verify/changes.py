@@ -9,6 +9,7 @@ from typing import NamedTuple
 from _supertool import CONFIG_NAME, Context, Ran, bytes_or_none, is_within, one_line, repository_top
 from presets._shared.rebuilt import is_rebuilt
 from presets._shared.render import Unknown
+from presets._shared.repo import batch_blobs
 
 GIT_SECONDS = 60
 # Made by tools; when a project forgets to ignore them they are still no change of the user's.
@@ -40,7 +41,7 @@ class Changes(NamedTuple):
         ran = _git(ctx, self.top, "cat-file", "--batch", stdin=request)
         if ran.code != 0 or ran.dropped:
             return Unknown(f"git cat-file: {'the changed files are too large' if ran.dropped else ran.why}")
-        blobs = zip(committed, names, _blobs(ran.stdout))
+        blobs = zip(committed, names, batch_blobs(ran.stdout))
         return {**{path: self._checked_out(ctx, path, name, blob) for path, name, blob in blobs}, **self.edited}
 
     def _checked_out(self, ctx: Context, path: str, name: str, blob: bytes | None) -> bytes | None:
@@ -102,17 +103,6 @@ def _parse_status(output: bytes, top: str) -> tuple[str, list[str], list[str]]:
 def _is_by_product(name: str, top: str) -> bool:
     parts = name.split("/")
     return any(part in BY_PRODUCTS for part in parts) or is_rebuilt(os.path.join(top, parts[0]))
-
-
-def _blobs(output: bytes) -> list[bytes | None]:
-    blobs: list[bytes | None] = []
-    position = 0
-    while (end := output.find(b"\n", position)) >= 0:
-        header, position = output[position:end].split(), end + 1
-        size = int(header[-1]) if header[-1].isdigit() else -1
-        blobs.append(output[position : position + size] if size >= 0 and header[-2] == b"blob" else None)
-        position += size + 1
-    return blobs
 
 
 def _git(ctx: Context, top: str, *words: str, stdin: bytes = b"") -> Ran:
