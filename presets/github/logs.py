@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import re
-import time
+import math
 from collections.abc import Sequence
 
+from presets._shared.digest.ci.model import Fate, Step
 from presets._shared.digest.log import Log
-from presets._shared.digest.steps import Step, likeliest, steps_with_errors
+from presets._shared.digest.steps import all_steps, likeliest
 from presets._shared.forge.checks import Leg
 from presets._shared.forge.github.api import Api
 from presets._shared.forge.github.runs import BadStep
 from presets._shared.forge.logfile import LogFile
 from presets._shared.forge.replies import is_kind
-from presets._shared.forge.times import instant, spelled
+from presets._shared.forge.times import instant
 from presets._shared.render import Unknown
 
 # Where hosted runners and container jobs put the checkout.
 RUNNER_CHECKOUT = (
     r"(?:file://)?(?:/(?:home|Users)/runner/work|/__w|\b[A-Z]:[/\\]a)(?:[/\\][\w.-]+){2}[/\\]|/github/workspace/"
 )
-_STEP_OPENS = re.compile(r"\S+Z (?:##\[group\]Run |Post job cleanup\.|Cleaning up orphan processes)")
 
 
 def fetch_log(api: Api, job: Leg, file: LogFile) -> str | Unknown:
@@ -41,35 +40,32 @@ def fetch_log(api: Api, job: Leg, file: LogFile) -> str | Unknown:
 
 def steps_to_blame(log: Log, bad: Sequence[BadStep]) -> list[Step]:
     """The failed steps under their own names. In a log, one with `continue-on-error` looks failed too."""
-    steps, timed = steps_with_errors(log), {}
+    steps, timed = all_steps(log), {}
+    marked = [step for step in steps if step.ended]
     for wanted in reversed(bad):
-        during = [step for step in steps if step.first not in timed and _ran_within(step, wanted)]
+        during = [step for step in marked if step.first not in timed and _ran_within(step, wanted)]
         if during:
             step = likeliest(during)[-1]
-            timed[step.first] = step._replace(name=wanted.name)
-        elif (span := _by_its_times(log, wanted)) and not any(span.first < each.last <= span.last for each in steps):
+            timed[step.first] = (step if step.is_certain else step.failed(""))._replace(name=wanted.name)
+        elif (span := _by_its_times(steps, wanted)) and not any(span.first < each.last <= span.last for each in marked):
             timed[span.first] = span
     if timed and len(timed) == len(bad):
         return [timed[first] for first in sorted(timed)]
     steps = likeliest(steps)
-    return [step._replace(name=wanted.name) for step, wanted in zip(steps, bad)] if len(steps) == len(bad) else steps
+    if len(steps) == len(bad) and all(step.is_certain for step in steps):
+        return [step._replace(name=wanted.name) for step, wanted in zip(steps, bad)]
+    return steps
 
 
-def _by_its_times(log: Log, wanted: BadStep) -> Step | None:
+def _by_its_times(steps: list[Step], wanted: BadStep) -> Step | None:
     """A step that left no error mark, as when its runner was lost. Its neighbours share its first and last second."""
-    if wanted.started is None:
+    began, ended = wanted.started, wanted.completed or math.inf
+    opened = [(second, step) for step in steps if (second := instant(step.began)) is not None]
+    first = next((step.first for second, step in reversed(opened) if second == began and second < ended), None)
+    if first is None:
         return None
-    began, ended = spelled(wanted.started), spelled(wanted.completed or time.time())
-    first = last = 0
-    lines = (line for chunk in log.raw_chunks() for line in chunk.split("\n")[:-1])
-    for number, line in enumerate(lines, 1):
-        second, opens = f"{line[:19]}Z", _STEP_OPENS.match(line)
-        if opens and second == began != ended:
-            first = number
-        elif opens and first and second >= ended:
-            break
-        last = number
-    return Step(wanted.name, first, last, "stopped with no error mark") if first else None
+    last = max(step.last for second, step in opened if second < ended)
+    return Step(wanted.name, first, last, Fate.CUT_SHORT, "stopped with no error mark")
 
 
 def _ran_within(step: Step, wanted: BadStep) -> bool:

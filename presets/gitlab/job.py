@@ -59,9 +59,10 @@ def _log_text(ctx: Context, api: Api, job: Job, file: LogFile, mode: Mode) -> st
     patterns = patterns_for(options, job.leg.name, job.leg.id)
     failed = job.leg.is_red or job.status == "failed"
     is_blaming = mode.name in ("", "fail")
-    steps = failed_steps(file.log) if is_blaming else []
+    steps = failed_steps(file.log) if is_blaming and failed else []
     view = View(op, failed, patterns, tail, options["error_context"], ctx.budget, _blocks(), steps)
-    warning = unclassified(file.log) if is_blaming and not steps and not patterns.regexes else ""
+    is_known = any(step.is_certain for step in steps)
+    warning = unclassified(file.log) if is_blaming and not is_known and not patterns.regexes else ""
     return joined(warning, show_log(file, Mode() if warning else mode, view))
 
 

@@ -15,11 +15,10 @@ LINE_CHARS = 1000
 BLOCK_END_LINES = 150  # a longer block keeps this many lines from each end
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\(B)?|[\x00\x07\x08]")
-# `gh run view --log` puts the job and the step in front.
-_CI_TIMESTAMP = re.compile(
-    r"^(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t)??\ufeff?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6,7}Z (?:\d\d[OE][ +])?",
-    re.MULTILINE,
-)
+_SPELLED_COLOUR = re.compile(r"\^\[\[[\d;]{0,40}[mK]")  # as `gh run view --log` prints one
+_LABEL, _STAMP = r"[^\t\n]{1,200}\t[^\t\n]{1,200}\t", r"\ufeff?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6,7}Z "
+GH_LABEL = re.compile(f"^{_LABEL}{_STAMP}", re.MULTILINE)  # `gh run view --log` puts the job and the step in front
+_CI_TIMESTAMP = re.compile(rf"^(?:{_LABEL})??{_STAMP}(?:\d\d[OE][ +])?", re.MULTILINE)
 _PACKAGE_LABEL = re.compile(r"^(?:[\w@.-]+/[\w./-]+ |[\w@/.-]+:)test: ", re.MULTILINE)  # of pnpm -r and turbo
 
 
@@ -114,6 +113,8 @@ def _skip_line(stream: io.TextIOWrapper) -> None:
 def cleaned(text: str) -> str:
     if any(control in text for control in "\x1b\x00\x07\x08"):
         text = _ESCAPES.sub("", text)
+    if "^[[" in text:
+        text = _SPELLED_COLOUR.sub("", text)
     if "test: " in text:
         text = _PACKAGE_LABEL.sub("", text)
     return _CI_TIMESTAMP.sub("", text) if "Z " in text else text

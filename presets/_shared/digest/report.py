@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from _supertool import ELLIPSIS, byte_size, joined, one_line, plural
+from _supertool import ELLIPSIS, byte_size, capped, joined, one_line, plural
 from presets._shared.digest.analysis import Analysis, analyse
 from presets._shared.digest.causes import Cause, CodeLookup, caught_exception, group, is_missing_module, merged
+from presets._shared.digest.ci.model import Fate, Step
 from presets._shared.digest.errors import find_errors
 from presets._shared.digest.log import Log, Part
 from presets._shared.digest.messages import LEGEND
 from presets._shared.digest.model import Failure, Findings
-from presets._shared.digest.steps import Step, failed_steps
+from presets._shared.digest.steps import failed_steps
 from presets._shared.render import numbered
 
 COMFORTABLE_BYTES = 2400  # causes are shown in full up to here
@@ -30,6 +31,7 @@ _BUILD_GIVES_UP = re.compile(
     r"|> Task \S+ FAILED|FAILURE: Build |BUILD FAILED|> Compilation failed|Execution failed for task '\S*:compile"
 )
 STEPS_SHOWN = 4
+UNBLAMED_LINES = 5
 ENDING_ALONE, ENDING_AFTER_ERRORS = 15, 3  # the last lines of a failed step
 _UNWRITTEN = re.compile(r"|##\[endgroup\]|section_(?:start|end):\S+")
 
@@ -52,22 +54,32 @@ class Report:
             analysis, said, causes, details = self._read(log)
             ending = self._last_line(analysis, causes) if causes else self.ends(analysis)
             return joined("; ".join([plural(analysis.line_count, "line"), *said]), details, ending)
-        shown = steps[-STEPS_SHOWN:]
+        # One leg of a matrix that fails has all the others cancelled.
+        ranked = sorted(steps, key=lambda step: step.fate is Fate.FAILED)
+        shown, hidden = sorted(ranked[-STEPS_SHOWN:], key=lambda step: step.first), ranked[:-STEPS_SHOWN]
         each = Report(self.out, self.source, self.most // len(shown))
-        more = (
-            f"{ELLIPSIS} {plural(len(steps) - len(shown), 'failed step')} before these: {self.out}:1-{shown[0].first}"
-        )
+        last_lines = ENDING_AFTER_ERRORS if ranked[-1].fate is Fate.FAILED else ENDING_ALONE
+        accounts = [
+            each._step(log, step, is_first=step is steps[0])
+            if step.fate is Fate.FAILED
+            else each._unblamed_step(log, step, last_lines, is_first=step is steps[0])
+            for step in shown
+        ]
+        places = capped([f"{self.out}:{step.first}-{step.last}" for step in hidden], STEPS_SHOWN, ", ")
+        known = sum(step.is_certain for step in shown)
+        doubt = "; another job's failing step UNKNOWN" if known < len(shown) else ""
+        summary = f"read: {plural(known, 'failed step')}{doubt}" if known else "failing step UNKNOWN"
         return joined(
-            f"{plural(log.count_lines(), 'line')}; read: {plural(len(shown), 'failed step')}",
-            more if len(steps) > len(shown) else "",
-            *(each._step(log, step, is_first=step is steps[0]) for step in shown),
+            f"{plural(log.count_lines(), 'line')}; {summary}",
+            *accounts,
+            f"{ELLIPSIS} {plural(len(hidden), 'more step')} that did not pass: {places}" if hidden else "",
+            "" if known and not any(step.is_guessed for step in shown) else self._unread(log, steps),
         )
 
     def _step(self, log: Log, step: Step, *, is_first: bool) -> str:
         heading = f"step {self._line(step.title, END_COLUMNS)} {step.ending}"
         analysis, said, causes, details = self._read(Part(log, [(step.first, step.last)]))
-        numbers = range(analysis.line_count - len(analysis.tail) + 1, analysis.line_count + 1)
-        written = [(number, line) for number, line in zip(numbers, analysis.tail) if not _UNWRITTEN.fullmatch(line)]
+        written = _last_written(analysis)
         where = f" ({self.out}:{step.first}-{step.last}); {'; '.join(said)}" if written else ", and printed nothing"
         if analysis.findings.failures:
             return joined(heading + where, details)
@@ -81,6 +93,33 @@ class Report:
         ]
         earlier = self._earlier_tests(log, step) if is_first else ""
         return joined(heading + where, details, "it ends:" if ending else "", *ending, earlier)
+
+    def _unblamed_step(self, log: Log, step: Step, lines: int, *, is_first: bool) -> str:
+        """A step that no error of its own is known to have ended: its failed tests, and how far it came."""
+        heading = f"step {self._line(step.title, END_COLUMNS)} {self._line(step.ending)}"
+        part = Part(log, [(step.first, step.last)])
+        analysis = analyse(part)
+        findings, written = analysis.findings, _last_written(analysis)
+        said = f"; it reports {counts(findings)}" if findings.failed else ""
+        where = f" ({self.out}:{step.first}-{step.last}){said}" if written else ", and printed nothing"
+        ending = [] if step.fate is Fate.RUNNER_FAILED else written[-lines:]
+        return joined(
+            heading + where,
+            self.causes(group(findings.failures, self.source), findings.unlisted) if findings.failures else "",
+            "it ends:" if ending else "",
+            *(self._line(line, END_COLUMNS) for _, line in ending),
+            self._unblamed(part, ending[0][0] if ending else step.last + 1, "its earlier errors") if not said else "",
+            self._earlier_tests(log, step) if is_first else "",
+        )
+
+    def _unread(self, log: Log, steps: Sequence[Step]) -> str:
+        """Where the log leaves a doubt, the cause may lie outside the steps that were read."""
+        starts, ends = [1, *(step.last + 1 for step in steps)], [step.first - 1 for step in steps]
+        return self._unblamed(Part(log, list(zip(starts, ends))), ends[-1] + 1, "errors of the steps before")
+
+    def _unblamed(self, log: Log, before: int, what: str) -> str:
+        lines = [str(error.span[0]) for error, _ in find_errors(log).counted.values() if error.span[0] < before]
+        return f"{what}, not blamed: {self.out} at line {capped(lines, UNBLAMED_LINES, ', ')}" if lines else ""
 
     def _earlier_tests(self, log: Log, step: Step) -> str:
         """A job may let its tests fail, and have a later step fail in their stead."""
@@ -241,6 +280,11 @@ class Report:
 
     def _line(self, text: str, columns: int = 400) -> str:
         return one_line(self.source.show(text).expandtabs(2), columns)
+
+
+def _last_written(analysis: Analysis) -> list[tuple[int, str]]:
+    numbers = range(analysis.line_count - len(analysis.tail) + 1, analysis.line_count + 1)
+    return [(number, line) for number, line in zip(numbers, analysis.tail) if not _UNWRITTEN.fullmatch(line)]
 
 
 def counts(findings: Findings) -> str:

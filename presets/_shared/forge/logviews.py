@@ -10,9 +10,9 @@ from typing import NamedTuple
 from _supertool import ELLIPSIS, UNLIMITED, WARN, byte_size, capped, joined, plural, quoted
 from presets._shared.bounded import run_bounded
 from presets._shared.digest.analysis import analyse
+from presets._shared.digest.ci.model import Step
 from presets._shared.digest.errors import Errors, find_errors
 from presets._shared.digest.log import Log, Part
-from presets._shared.digest.steps import Step
 from presets._shared.fence import clean, fenced, flat
 from presets._shared.forge.logfile import LogFile
 from presets._shared.forge.logmodes import Mode, Patterns, as_regex
@@ -97,9 +97,10 @@ def _matches(file: LogFile, pattern: str, view: View) -> str:
 
 
 def _errors(file: LogFile, mode: Mode, view: View) -> str:
-    read = Part(file.log, [(step.first, step.last) for step in view.steps]) if view.steps else file.log
+    is_known = any(step.is_certain for step in view.steps)
+    read = Part(file.log, [(step.first, step.last) for step in view.steps]) if is_known else file.log
     analysis, errors = analyse(read), find_errors(read) if view.blocks.causes else Errors()
-    total = file.log.count_lines() if view.steps else analysis.line_count
+    total = file.log.count_lines() if is_known else analysis.line_count
     own: list[int] = []
     if view.patterns.regexes:
         own = run_bounded(matching_lines, file.path, view.patterns.regexes, seconds=PATTERN_SECONDS)[0]
@@ -112,13 +113,14 @@ def _errors(file: LogFile, mode: Mode, view: View) -> str:
         verdict = (
             f"{WARN} unclassified: it failed, but no error line matched" if view.failed else "no error line matched"
         )
-    tail = [(max(total - view.tail + 1, 1), total)] if not (blocks or view.steps) or mode.name != "fail" else []
+    tail = [(max(total - view.tail + 1, 1), total)] if not (blocks or is_known) or mode.name != "fail" else []
     # The line after a step's output is the runner's verdict.
     count = STEP_END_LINES if blocks else min(view.tail, UNCLASSIFIED_END_LINES)
     endings = [(max(step.last - count + 1, step.first), min(step.last + 1, total)) for step in view.steps]
     shown = _lines(file.log, merged([*blocks, *endings, *tail]), view, first=1)
-    named = [f"Step {flat(step.title, 200)} {step.ending}: lines {step.first}-{step.last}" for step in view.steps]
-    verdict += f" in the failed {'step' if len(named) == 1 else 'steps'}" if named else ""
+    named = [f"Step {flat(step.title, 200)} {flat(step.ending)}: lines {step.first}-{step.last}" for step in view.steps]
+    verdict += f" in the failed {'step' if len(named) == 1 else 'steps'}" if is_known else ""
+    doubt = "Failing step UNKNOWN, so these lines may be of steps that passed" if named and not is_known else ""
     rest = (
         f"{ELLIPSIS} {plural(total - shown.last, 'line')}: {view.op}:raw:{shown.last + 1}" if shown.last < total else ""
     )
@@ -126,6 +128,7 @@ def _errors(file: LogFile, mode: Mode, view: View) -> str:
     advice = f"Resolution: {view.patterns.resolution}" if own and view.patterns.resolution else ""
     return joined(
         f"Log: {plural(total, 'line')}, {verdict}{', then the tail' if tail else ''}{cut}",
+        doubt,
         capped(named, STEPS_NAMED, "\n"),
         shown.text,
         rest,

@@ -9,11 +9,11 @@ from typing import Callable
 
 from _supertool import WARN, Context, joined
 from presets._shared.digest.causes import CodeLookup
+from presets._shared.digest.ci.model import Step
 from presets._shared.digest.excerpts import ProjectSource, project_files
 from presets._shared.digest.log import Log
 from presets._shared.digest.model import Failure, Frame
 from presets._shared.digest.report import Report
-from presets._shared.digest.steps import Step
 from presets._shared.fence import OPEN, fenced
 from presets._shared.forge.checks import Leg
 from presets._shared.git.repo import find_repository, resolve
