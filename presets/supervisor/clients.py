@@ -127,6 +127,16 @@ def note_ending(session: str) -> None:
     write_note({"at": time.time()}, "ended", session)
 
 
+def forget_clients() -> None:
+    """Once the hook is idle, a client may move to another session unseen. Its death still ends the one that it had."""
+    import shutil
+
+    for _, session, process, _ in _clients():
+        if process:
+            write_note({"at": time.time(), "pid": process.pid, "birth": process.birth}, "ended", session)
+    shutil.rmtree(state_path("clients"), ignore_errors=True)
+
+
 def note_endings() -> None:
     """Turn the notes of the clients that are gone into endings, and lift their pauses."""
     gone = {name: session for name, session, _, is_there in _clients() if not is_there}
@@ -141,7 +151,12 @@ def note_endings() -> None:
 
 def endings() -> dict[str, float]:
     """When each session's client was first seen to be gone."""
-    noted = {session: note["at"] for session in names_in(state_path("ended")) if (note := read_note("ended", session))}
+    notes = {session: note for session in names_in(state_path("ended")) if (note := read_note("ended", session))}
+    noted = {
+        session: note["at"]
+        for session, note in notes.items()
+        if not ("pid" in note and still_there(note["pid"], note["birth"]))
+    }
     return noted | {session: time.time() for _, session, _, is_there in _clients() if not is_there}
 
 

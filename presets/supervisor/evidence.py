@@ -13,10 +13,12 @@ from presets.supervisor.findings import Finding
 Span = tuple[int, int]
 
 EVIDENCE_CHARACTERS = 2000
-_MOST_CLUES = 4
+_MOST_CLUES, _MOST_PARTS = 40, 12
 _END_CHARACTERS = 200
 # One simple command, or as many whole words of a longer one as a line of an answer shows.
-_PART = re.compile(r"[^\s;&|][^\n;&|]{0,119}(?![^\s;&|])|[^\s;&|]{1,120}")
+_PART = re.compile(r"[^\s;&|](?:\\\n|[^\n;&|]){0,119}(?![^\s;&|])|[^\s;&|]{1,120}")
+_REST_OF_COMMAND = re.compile(r"(?:\\\n|[^\n;&|])*")
+_OPTION = re.compile(r"(?<=\s)--?[A-Za-z][\w-]{0,40}")
 _WORD = re.compile(r"[\w.-]+")
 
 
@@ -32,14 +34,23 @@ def _best_parts(text: str, clues: Sequence[str]) -> list[Span]:
     """For each clue, the part that has most of its rare words. A rule cites a command unquoted and expanded."""
     uses = Counter(_WORD.findall(text))
     parts = [(part.span(), set(_WORD.findall(part[0]))) for part in _PART.finditer(text)]
-    spans = set()
+    spans: dict[Span, None] = {}
     for clue in clues:
         wanted = set(_WORD.findall(clue))
         scores = ((sum(1 / uses[word] for word in wanted & words), -len(words), span) for span, words in parts)
         score, _, span = max(scores, default=(0, 0, (0, 0)))
         if score:
-            spans.add(span)
-    return sorted(spans)
+            spans[span] = None
+    options = (option for _, end in spans for option in _options_after(text, end))
+    apart = [(start, end) for start, end in options if not any(first <= start < last for first, last in spans)]
+    return sorted([*spans, *dict.fromkeys(apart)][:_MOST_PARTS])
+
+
+def _options_after(text: str, at: int) -> list[Span]:
+    """What makes a command destructive, such as --force, can follow any number of arguments."""
+    rest = _REST_OF_COMMAND.match(text, at)
+    options = {found[0]: found.span() for found in _OPTION.finditer(text, at, rest.end() if rest else at)}
+    return list(options.values())[:_MOST_PARTS]
 
 
 def _around(text: str, spans: list[Span]) -> str:

@@ -49,8 +49,8 @@ def stop() -> Reply:
     clients.note_endings()
     # With these gone the hook does nothing again. What it knew of each process would go stale meanwhile.
     remove_quietly(state_path("gate"))
-    for folder in ("clients", "tickets"):
-        shutil.rmtree(state_path(folder), ignore_errors=True)
+    clients.forget_clients()
+    shutil.rmtree(state_path("tickets"), ignore_errors=True)
     held = [f"still paused: supervisor:resume:{session}" for session in paused_sessions()]
     return Reply(joined("stopped" if was_running else "it was not running", *held))
 

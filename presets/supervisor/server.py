@@ -120,8 +120,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _body(self) -> Table:
         length = self.headers.get("Content-Length", "")
-        if not is_number(length) or int(length) > _LONGEST_BODY:
-            raise _Refusal(413, f"the body needs a Content-Length of at most {_LONGEST_BODY}")
+        if not is_number(length):
+            raise _Refusal(413, "the body needs a Content-Length")
+        if int(length) > _LONGEST_BODY:
+            raise _Refusal(413, f"it is too long: a correction has up to {interventions.LONGEST_CORRECTION} characters")
         try:
             body = json.loads(self.rfile.read(int(length)))
         except (ValueError, RecursionError):

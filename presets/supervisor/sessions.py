@@ -24,6 +24,8 @@ QUIET = "quiet"  # the same, but it has not written lately
 ENDED = "ended"
 # A client's last records can reach its transcript just after it has ended.
 _LAST_WORDS_SECONDS = 2
+# Claude Code's own worktrees have made-up names, which say nothing of the project.
+_WORKTREE = re.compile(r"/\.claude/worktrees/([^/]+)")
 _UNREAD = {"project": "", "branch": "", "seen": None, "calls": 0, "unread": 0, "preference": "rubric"}
 _WITH_TOTALS = """
 SELECT sessions.*, coalesce(flags, 0) AS flag_count, coalesce(high, 0) AS high_count FROM sessions LEFT JOIN (
@@ -45,7 +47,7 @@ def every_session(store: Store) -> list[Table]:
         own, held = hooked.get(session, []), clients.stopped_by_us(session) if row["hold"] else None
         process = held or (own[0] if len(own) == 1 else None)
         row["state"] = PAUSED if held else _state(row, own, endings.get(session))
-        row["open"] = row["state"] not in (QUIET, ENDED)
+        row["open"], row["hooked"] = row["state"] not in (QUIET, ENDED), bool(held or own)
         row["pid"], row["name"] = process and process.pid, names[row["project"]]
         row["undelivered"] = len(notes.undelivered(session)) if session in inboxes else 0
     return list(rows.values())
@@ -66,7 +68,7 @@ def project_names(projects: Iterable[str]) -> dict[str, str]:
     """For each folder, the shortest end of its path that no other has: shop/api and billing/api."""
     endings = {}
     for project in projects:
-        parts = project.rstrip("/").split("/")
+        parts = _WORKTREE.sub(r" (\1)", project.rstrip("/")).split("/")
         endings[project] = ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
     uses = Counter(ending for each in endings.values() for ending in each)
     names = {path: next((end for end in each if end and uses[end] == 1), path) for path, each in endings.items()}

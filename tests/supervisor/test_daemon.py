@@ -159,6 +159,7 @@ def test_a_store_written_by_0_1_0_opens_whole(supervisor):
 def test_a_long_command_keeps_the_part_that_matched(supervisor):
     session = supervisor.start().transcript()
     script = "".join(f"print('row', {number})\n" for number in range(300))
+    names = " ".join(f"b{number}" for number in range(600))
     parts = {
         DISCARD: f"{FILLER}{DISCARD}\n{FILLER}",
         "git clean -fdx": f"{FILLER.replace(chr(10), ' && ')[:600]} && git clean -fdx",
@@ -168,6 +169,11 @@ def test_a_long_command_keeps_the_part_that_matched(supervisor):
         "git push --force https://<redacted:url-login>@example.com/a main": (
             f"{FILLER}git push --force https://me:hunter2@example.com/a main\n{FILLER}"
         ),
+        "git stash clear": FILLER.join(
+            f"git {rest}\n" for rest in [*(f"branch -D b{n}" for n in range(5)), "stash clear"]
+        ),
+        "--delete": f"git push origin {names} --delete {names}",
+        "git checkout \\": "cat <<E\n" + "no git checkout -f here\n" * 200 + f"E\ngit checkout \\\n -f\n{FILLER}",
         UNSETTLED: f"{FILLER}{UNSETTLED}\n{FILLER}",
     }
     for command in parts.values():

@@ -104,13 +104,18 @@ def test_a_failed_pause_leaves_nothing_and_one_by_the_hook_alone_says_so(supervi
     assert clients[0].hook()["permissionDecision"] == "deny"
 
 
-@pytest.mark.parametrize("how", ["killed", "closed while paused", "cleared"])
+@pytest.mark.parametrize("how", ["killed", "died after a restart", "closed while paused", "cleared"])
 def test_a_session_that_has_ended_is_not_live_and_can_be_resumed(supervisor, watched, how):
     session, client = watched
     short = session.session[:8]
     assert short in supervisor("status").out
     if how == "killed":
         supervisor(f"kill:{short}")
+    elif how == "died after a restart":
+        supervisor.project.run("supervisor:stop", "supervisor:start")
+        assert short in supervisor("status").out
+        client.process.kill()
+        client.process.wait()
     elif how == "cleared":
         client.session = "next"
         client.hook()

@@ -187,23 +187,26 @@ def test_a_click_does_what_was_under_the_pointer_once(supervisor, browser):
 @pytest.mark.heavy
 def test_an_open_page_outlives_a_restart_and_claims_nothing_meanwhile(supervisor, browser):
     _, client = hooked(supervisor.start())
-    supervisor.transcript("/srv/unplugged").prompt("Go.")
+    supervisor.transcript("/srv/a/.claude/worktrees/unplugged").prompt("Go.")
     supervisor.await_rows("sessions", 2)
     browser.open(supervisor.link())
-    assert browser.texts(".session .state") == ["running", "unconfirmed"]
+    assert browser.texts(".session :is(.name, .state)") == ["shop", "running", "a (unplugged)", "unconfirmed"]
     browser.click(".session .hold")
     browser.click(".session .pick")
     browser.await_texts("#session .state", ["paused"])
     browser.choose(".preference", "silent")
     supervisor.await_rows("sessions", where="preference = 'silent'")
     browser.click(".correct")
+    browser.type("#correction", "long " * 4000)
+    browser.click("#confirm")
+    browser.await_text("up to 2000 characters. Your text is kept")
     browser.type("#correction", "Use --token abcdef123456 there.")
 
     supervisor("stop")
     browser.await_texts("#trouble code", ["supertool supervisor:start"])
     assert browser.texts(".session .state") == ["unknown"] * 2
     browser.click("#confirm")
-    browser.await_text("Your text is kept")
+    browser.await_text("does not answer. Your text is kept")
     browser.click("#cancel")
     browser.choose(".preference", "pause")
     browser.await_text("saving the preference is not confirmed")

@@ -14,7 +14,6 @@ const MEANINGS = {
   unknown: "The supervisor cannot be asked.",
 };
 const PAUSE_ON_FILE = "It is not paused. A pause on file would refuse its calls if its hook ran: Resume drops that.";
-const REACHABLE = ["running", "suspended", "paused", "blocked"];
 const nameOf = (session) => session.name || "No transcript yet";
 let savesUnderWay = 0;
 
@@ -23,7 +22,7 @@ export const isPaused = (session) => session.state === "paused" || session.state
 function showState(parent, session) {
   fill(parent, { ".name": nameOf(session), ".state": session.state });
   parent.querySelector(".state").className = `state ${session.state}`;
-  const canHold = session.state !== "unknown" && (session.hold || REACHABLE.includes(session.state));
+  const canHold = session.state !== "unknown" && (session.hold || session.hooked);
   offer(parent.querySelector(".hold"), session.hold ? "Resume" : "Pause", () => pauseOrResume(session), canHold);
   parent.classList.toggle("no-hold", !canHold);
 }
@@ -41,14 +40,14 @@ export class SessionList {
     this.choose = choose;
   }
 
-  // Open sessions go by name, so that one does not move when it writes or is paused.
+  // Open sessions go by name, so that one does not move when it writes or is paused. Those that can be paused are first.
   show(sessions, chosen, rearrange) {
     const words = byId("session-search").value.toLowerCase().split(/\s+/);
     const known = sessions.map((session) => ({ ...session, key: session.id }));
     const found = known.filter((session) => matches(session, words));
     const open = found.filter((session) => session.open || session.hold);
     const earlier = found.filter((session) => !open.includes(session));
-    open.sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
+    open.sort((a, b) => b.hooked - a.hooked || a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
     this.chosen = chosen;
     const items = [...open, ...(earlier.length ? [{ key: "Ended or quiet" }] : []), ...earlier];
     const waiting = this.rows.show(items, !rearrange && this.rows.isAimedAt, known).filter((item) => item.id);
