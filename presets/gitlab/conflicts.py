@@ -13,6 +13,7 @@ from _supertool import ELLIPSIS, Context, joined, plural
 from presets._shared.fence import fenced, flat, is_plain_name
 from presets._shared.forge.gitlab.api import Api
 from presets._shared.forge.gitlab.merges import Merge
+from presets._shared.forge.remotes import read_remotes
 from presets._shared.forge.replies import as_str
 from presets._shared.git.repo import Git, as_text, failure, find_repository, resolve
 from presets._shared.render import Unknown, clipped, numbered_rows
@@ -40,7 +41,7 @@ def find_conflicts(ctx: Context, api: Api, merge: Merge) -> list[Conflict] | Unk
         return tip
     if not all(_COMMIT.fullmatch(sha) and resolve(git, sha) == sha for sha in (tip, merge.sha)):
         target = merge.target if is_plain_name(merge.target) else "TARGET"
-        fetch = f"git fetch origin {target} refs/merge-requests/{merge.iid}/head"
+        fetch = f"git fetch {_remote_of(api, git)} {target} refs/merge-requests/{merge.iid}/head"
         return Unknown(f"this clone lacks one of the two commits; in a clone of {api.slug} run: {fetch}")
     objects = git.ask("rev-parse", "--git-path", "objects")
     if isinstance(objects, Unknown):
@@ -51,6 +52,13 @@ def find_conflicts(ctx: Context, api: Api, merge: Merge) -> list[Conflict] | Unk
         with open(os.path.join(info, "alternates"), "wb") as alternates:
             alternates.write(os.fsencode(git.absolute(objects.removesuffix("\n"))) + b"\n")
         return _try_merge(ctx, git, tip, merge.sha, {"GIT_OBJECT_DIRECTORY": scratch})
+
+
+def _remote_of(api: Api, git: Git) -> str:
+    """In a fork's clone `origin` is the fork, whose requests have numbers of their own."""
+    remotes = read_remotes(git.top)
+    own = [] if isinstance(remotes, Unknown) else [each for each in remotes if each.path.lower() == api.slug.lower()]
+    return next((each.name for each in own if is_plain_name(each.name)), "origin")
 
 
 def _try_merge(ctx: Context, git: Git, ours: str, theirs: str, env: dict[str, str]) -> list[Conflict] | Unknown:

@@ -156,11 +156,13 @@ def test_conflict_hunks_come_from_a_merge_that_leaves_no_trace(project, gitlab):
     gitlab.merge(merge(8, **conflicted))
     gitlab.serve("repository/branches/main", {"name": "main", "commit": {"id": heads[2]}})
     objects = project.git("count-objects")
+    project.git("remote", "rename", "origin", "upstream")
+    project.git("remote", "add", "origin", "git@gitlab.test:me/demo.git")
 
     here, unfetched = answers(project, "gl-mr:7", "gl-mr:8")
 
     assert "1\u2192<<<<<<< target\n     2\u2192ours" in here and "23 more lines: gl-mr:7:full" in here
-    assert "Conflict hunks: UNKNOWN" in unfetched and "git fetch origin main refs/merge-requests/8/head" in unfetched
+    assert "Conflict hunks: UNKNOWN" in unfetched and "git fetch upstream main refs/merge-requests/8/head" in unfetched
     assert (project.git("count-objects"), list(project.tmp.glob("supertool-merge-*"))) == (objects, [])
 
 
