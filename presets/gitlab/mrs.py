@@ -20,8 +20,8 @@ def gl_mrs(ctx: Context, *, filters: str) -> Reply:
     chosen, options = board_filters(filters, ctx.separator), ctx.options
     api, bare = connect(ctx), "iids" in chosen.flags
     wanted = min(chosen.rows(options["per_page"]), MAX_ROWS)
-    page = required(fetch_merges(api, chosen, wanted), f"the MRs of {api.slug}")
     enriched = "failed" in chosen.flags or not (bare or "nopipe" in chosen.flags)
+    page = required(fetch_merges(api, chosen, wanted, recheck=enriched), f"the MRs of {api.slug}")
     if enriched:
         rows = fetch_rows(api, page.rows, options["enrich_cap"], options["enrich_workers"])
     else:

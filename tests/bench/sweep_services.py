@@ -54,7 +54,7 @@ def _github(stack, size):
 
 
 def _gitlab(stack, size, folder):
-    gitlab = stack.enter_context(contextlib.closing(GitLab()))
+    gitlab = stack.enter_context(contextlib.closing(GitLab("enterprise")))
     jobs = [gitlab.job(rows.job(1, "unit", "failed"), NOISE * LOG_LINES * size + ENDING)]
     jobs += [gitlab.job(rows.job(n, f"job {n}")) for n in range(2, size + 1)]
     red, green = gitlab.pipeline(rows.pipeline(status="failed"), jobs), rows.pipeline(71)

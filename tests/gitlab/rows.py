@@ -79,6 +79,27 @@ def listed(row):
     return {key: value for key, value in row.items() if key not in ("changes_count", "head_pipeline")}
 
 
+def node(row, approvers, left):
+    """A merge request as GraphQL gives it: with no pipeline unless that ran on its head."""
+    run = row.get("head_pipeline")
+    is_of_head = isinstance(run, dict) and run.get("sha") == row["sha"]
+    head = is_of_head and {
+        "id": f"gid://gitlab/Ci::Pipeline/{run['id']}",
+        "status": run["status"].upper(),
+        "sha": run["sha"],
+        "ref": run["ref"],
+        "path": run["web_url"].removeprefix("https://gitlab.test"),
+        "project": {"id": f"gid://gitlab/Project/{run['project_id']}"},
+    }
+    return {
+        "iid": str(row["iid"]),
+        "headPipeline": head or None,
+        "diffStatsSummary": {"fileCount": int((row.get("changes_count") or "0").rstrip("+"))},
+        "approvedBy": {"nodes": [{"username": name} for name in approvers]},
+        "approvalsLeft": left,
+    }
+
+
 def diff(path, text="@@ -1 +1,2 @@\n-old\n+new\n+more\n", **changes):
     flags = dict.fromkeys(("new_file", "renamed_file", "deleted_file", "collapsed", "too_large"), False)
     return {"old_path": path, "new_path": path, "diff": text, **flags, **changes}

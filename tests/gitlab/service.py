@@ -1,6 +1,7 @@
 """A scripted GitLab on loopback, and the real glab pointed at it."""
 
 import json
+import re
 from urllib.parse import quote
 
 from tests.forge.fake import Answer, Fake, paged
@@ -13,6 +14,24 @@ PROJECT = f"projects/{quote(rows.PATH, safe='')}"
 
 
 class GitLab(Fake):
+    """`edition` is that of its GraphQL API, which without one answers nothing."""
+
+    def __init__(self, edition="", **settings):
+        super().__init__(**settings)
+        self.edition, self._nodes = edition, {}
+        self.on("GET", "api/graphql", self._graphql)
+
+    def _graphql(self, request):
+        query = request.query["query"]
+        if not self.edition:
+            return {"data": {"project": None}}
+        if self.edition == "community" and "approvalsLeft" in query:
+            return {"errors": [{"message": "Field 'approvalsLeft' doesn't exist on type 'MergeRequest'"}]}
+        assert f'project(fullPath: "{rows.PATH}")' in query
+        asked = [self._nodes[iid] for iid in json.loads(re.search(r"iids: (\[.*?\])", query)[1]) if iid in self._nodes]
+        nodes = [{key: value for key, value in node.items() if key in query} for node in asked]
+        return {"data": {"project": {"mergeRequests": {"nodes": nodes}}}}
+
     def serve(self, path, answer, method="GET"):
         """A path within the project, by its name and by its id. A list is served in pages."""
         for project in (PROJECT, f"projects/{rows.PROJECT_ID}"):
@@ -34,6 +53,7 @@ class GitLab(Fake):
         self.serve(path, row)
         approved_by = [{"user": rows.user(name)} for name in approvers]
         self.serve(f"{path}/approvals", {"approved_by": approved_by, "approvals_left": left})
+        self._nodes[str(row["iid"])] = rows.node(row, approvers, left)
         self.serve(f"{path}/discussions", list(discussions))
         self.serve(f"{path}/diffs", list(diffs))
         self.serve(f"{path}/closes_issues", list(closes))

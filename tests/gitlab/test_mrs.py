@@ -7,7 +7,9 @@ from tests.gitlab.service import API, pages
 pytestmark = pytest.mark.heavy
 
 
-def test_failing_rows_come_first_and_unchecked_ones_never_look_green(project, gitlab):
+@pytest.mark.parametrize(("edition", "looked_up"), [("", {"1", "2", "3"}), ("enterprise", {"3"})])
+def test_failing_rows_come_first_and_unchecked_ones_never_look_green(project, gitlab, edition, looked_up):
+    gitlab.edition = edition
     red = gitlab.pipeline(pipeline(71, "failed"), [job(1, "unit", "failed")])
     conflicted = {"merge_status": "cannot_be_merged", "draft": True, "blocking_discussions_resolved": False}
     rows = [
@@ -31,6 +33,15 @@ def test_failing_rows_come_first_and_unchecked_ones_never_look_green(project, gi
         "Why: gl-mr:2:why",
     ]
     assert [line for line in numbers.splitlines() if not line.startswith("#")] == ["2", "4", "3"]
+    assert {each.path.split("/")[-2] for each in gitlab.requests if each.path.endswith("/approvals")} == looked_up
+
+
+def test_the_community_edition_answers_a_board_in_three_requests(project, gitlab):
+    gitlab.edition = "community"
+    gitlab.board([gitlab.merge(merge(number), ["approver"]) for number in range(1, 31)])
+
+    assert project.run("gl-mrs").out.count(" success | approved | 2h 1 file") == 30
+    assert len(gitlab.requests) == 3
 
 
 QUERIES = {
@@ -48,7 +59,7 @@ def test_filters_reach_gitlab_as_typed(project, gitlab):
     told = answers(project, *QUERIES)
 
     sent = [request.query for request in gitlab.requests if request.query]
-    paging = {"order_by": "updated_at", "per_page": "50", "page": "1"}
+    paging = {"order_by": "updated_at", "per_page": "50", "page": "1", "with_merge_status_recheck": "true"}
     assert [query for query in QUERIES.values() if query | paging not in sent] == []
     assert all(text.startswith("acme/tools/demo: no MRs with ") for text in told)
     assert "not comments" in told[-1]

@@ -25,7 +25,7 @@ USUAL_ROWS = 50
 def radar_report(options: dict[str, Any]) -> tuple[list[str], bool]:
     sweep: Sweep = options["_sweep"]
     scopes, api = scopes_of(options["_arg"], lambda text: boards.board_filters(text, "")), connect(sweep.ctx)
-    pages = [known(boards.fetch_merges(api, scope, scope.rows(USUAL_ROWS))) for scope in scopes]
+    pages = [known(boards.fetch_merges(api, scope, scope.rows(USUAL_ROWS), recheck=True)) for scope in scopes]
     merges = list({merge.iid: merge for page in pages for merge in page.rows}.values())
     rows = boards.fetch_rows(api, merges, as_setting(options.get("enrich_cap"), 1) or USUAL_ROWS)
     rows.sort(key=lambda row: (rank(row), row.merge.updated or 0))

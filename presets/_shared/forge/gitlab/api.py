@@ -47,6 +47,10 @@ class Api(Client):
             return not_logged_in(self.program)
         return reply
 
+    def graphql(self, query: str) -> Any:
+        """The parsed reply, or a Trouble. As a GET, it can change nothing."""
+        return reading(self._request("GET", "graphql", f"--raw-field=query={query}"), Response.json)
+
     def get_list(
         self, path: str, parse: Callable[[Any], T], query: Query | None = None, limit: int = MAX_ROWS
     ) -> Page[T] | Unknown:

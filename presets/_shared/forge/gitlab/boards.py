@@ -10,6 +10,7 @@ from _supertool import OpError
 from presets._shared.forge.client import WORKERS
 from presets._shared.forge.filters import Filters, parse_filters
 from presets._shared.forge.gitlab.api import Api
+from presets._shared.forge.gitlab.lookup import Found, look_up
 from presets._shared.forge.gitlab.merges import (
     Approvals,
     Merge,
@@ -71,11 +72,13 @@ def board_filters(text: str, separator: str = ":") -> Filters:
     return Filters([*author, *filters.pairs, *state], filters.flags)
 
 
-def fetch_merges(api: Api, filters: Filters, limit: int) -> Page[Merge] | Unknown:
-    """The most recently updated first."""
+def fetch_merges(api: Api, filters: Filters, limit: int, *, recheck: bool = False) -> Page[Merge] | Unknown:
+    """The most recently updated first. GitLab looks for conflicts only once it is asked to `recheck`."""
     query = {_PARAMETERS.get(key, key): value for key, value in filters.pairs if key not in ("per", "label")}
     if labels := filters.every("label"):
         query["labels"] = ",".join(labels)
+    if recheck:
+        query["with_merge_status_recheck"] = "true"
     if query.get("author_username") == ME:
         del query["author_username"]
         query["scope"] = "created_by_me"
@@ -91,16 +94,16 @@ def unchecked_row(merge: Merge, why: Unknown) -> Row:
     return Row(merge, why, unchecked=why)
 
 
-def fetch_row(api: Api, listed: Merge) -> Row:
-    merge = fetch_merge(api, listed.iid)
+def fetch_row(api: Api, listed: Merge, found: Found | None) -> Row:
+    merge = found[0] if found else fetch_merge(api, listed.iid)
     if isinstance(merge, Unknown):
         return unchecked_row(listed, merge)
-    row = Row(merge, fetch_approvals(api, merge.iid))
+    row = Row(merge, found[1] if found else fetch_approvals(api, merge.iid))
     return row._replace(jobs=fetch_head_jobs(api, merge)) if row.is_red else row
 
 
 def fetch_rows(api: Api, merges: Sequence[Merge], cap: int, workers: int = WORKERS) -> list[Row]:
-    """Each request with its pipeline and approvals, which cost two requests a row: those past `cap` go unchecked."""
-    past_cap = Unknown(f"past enrich_cap={cap}")
-    rows = api.gather([partial(fetch_row, api, merge) for merge in merges[:cap]], workers)
+    """Each request with its pipeline and approvals, at up to two requests a row: those past `cap` go unchecked."""
+    past_cap, found = Unknown(f"past enrich_cap={cap}"), look_up(api, merges[:cap])
+    rows = api.gather([partial(fetch_row, api, merge, found.get(merge.iid)) for merge in merges[:cap]], workers)
     return rows + [unchecked_row(merge, past_cap) for merge in merges[cap:]]
