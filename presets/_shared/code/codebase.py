@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, TypeVar
 
 from _supertool import Context, SafePath, capped, is_within, repository_top, sniff, which
+from presets._shared.code.derived import Deriving
 from presets._shared.code.imports import Import, Imports
 from presets._shared.code.languages import family_of_path, language_of, suffixes_of
 from presets._shared.code.module_files import ModuleFiles, scheme_of
@@ -19,7 +19,6 @@ from presets._shared.search.engine import FEWEST_FILES_FOR_RIPGREP
 from presets._shared.search.matcher import Matcher, raw_bytes
 from presets._shared.search.pattern import spellings
 
-T = TypeVar("T")
 Asked = set[tuple[Source, str]]
 
 _CHUNK_BYTES, _OVERLAP_BYTES = 1 << 18, 1024
@@ -28,8 +27,9 @@ _IN_ANY_CASE = suffixes_of("php")  # Its functions and classes may be spelled so
 _BUILT_BY = ("pyproject.toml", "setup.py", "package.json", "CMakeLists.txt", "build.gradle")
 
 
-class Codebase:
+class Codebase(Deriving):
     def __init__(self, ctx: Context, top: SafePath, *, no_exclude: bool = False) -> None:
+        super().__init__()
         hidden = [entry for entry in ctx.options_of("grep")["exclude-paths"] if isinstance(entry, str)]
         self.ctx, self.top = ctx, top
         self.tree = walk(ctx, top, no_exclude=no_exclude, also=hidden, enter=_is_not_git)
@@ -40,7 +40,6 @@ class Codebase:
         self._beside_the_walk: list[str] = []
         self._found: dict[tuple[Source, str], list[Source]] = {}
         self._holding: dict[str, list[Source]] = {}
-        self._derived: dict[Callable[[Codebase], Any], Any] = {}
 
     @classmethod
     def to_change(cls, ctx: Context, folder: str, *, no_exclude: bool = False) -> Codebase:
@@ -65,13 +64,6 @@ class Codebase:
     def _has_any_case(self) -> bool:
         names = "\0".join(self.tree.unsorted) + "\0"
         return any(f"{suffix}\0" in names for suffix in _IN_ANY_CASE)
-
-    def once(self, derive: Callable[[Codebase], T]) -> T:
-        """What a function makes of the whole tree, kept for the next caller."""
-        if derive not in self._derived:
-            self._derived[derive] = derive(self)
-        kept: T = self._derived[derive]
-        return kept
 
     def source(self, path: str) -> Source:
         """`path` is one of the tree's."""

@@ -42,6 +42,7 @@ LANGUAGES = {
     "shell": Language("shell", "shell", ".sh .bash", "sh bash dash"),
     "markdown": Language("markdown", "", ".md .markdown"),
 }
+COMPILED_C = (".c", ".cc", ".cpp", ".cxx", ".c++")  # C and C++ files that are no headers
 # Markup with JavaScript inside: they import and are imported, but no scanner reads their definitions.
 COMPONENTS = (".vue", ".svelte", ".astro")
 EXTENSIONS = {suffix: name for name, language in LANGUAGES.items() for suffix in language.suffixes}

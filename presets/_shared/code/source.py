@@ -6,14 +6,14 @@ import os
 import re
 import zlib
 from bisect import bisect_right
-from collections.abc import Callable
 from functools import cache, cached_property
 from importlib import import_module
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from _supertool import Document, SafePath, decode, read_bytes, split_lines
 from presets._shared.code.brackets import Brackets
+from presets._shared.code.derived import Deriving
 from presets._shared.code.languages import (
     COMPONENTS,
     JS,
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from presets._shared.code.symbols.lexer import Span
     from presets._shared.code.symbols.model import Row, Symbol
 
-T = TypeVar("T")
 
 CODE, STRING, COMMENT, PROSE = "code", "string", "comment", "prose"
 # Past this offset, looking a line up beats counting to it again and again.
@@ -121,7 +120,7 @@ class Mention:
         return enclosing(self.source.symbols, self.line)
 
 
-class Source:
+class Source(Deriving):
     """A file that is read, lexed and scanned only as far as it is asked about.
 
     One that cannot be read has no text, and `problem` says why.
@@ -130,6 +129,7 @@ class Source:
     host: Source | None = None  # the file in whose comments this code stands, as an example
 
     def __init__(self, path: SafePath, shown: str, store: Store | None = None) -> None:
+        super().__init__()
         self.path, self.shown, self._store = path, shown, store
         self.is_component = extension_of(path) in COMPONENTS
         self.language = "typescript" if self.is_component else language_of(path)
@@ -141,7 +141,6 @@ class Source:
         self._spans: list[Span] | None = None
         self._code: str | None = None
         self._brackets: Brackets | None = None
-        self._derived: dict[Callable[[Source], Any], Any] = {}
         self._lines: list[str] | None = None
         self._symbols: list[Symbol] | None = None
         self._titled: list[Row] | None = None
@@ -155,13 +154,6 @@ class Source:
     @property
     def dialect(self) -> Dialect:
         return dialect_of(self.language)
-
-    def once(self, derive: Callable[[Source], T]) -> T:
-        """What a function makes of this file, kept for the next caller."""
-        if derive not in self._derived:
-            self._derived[derive] = derive(self)
-        kept: T = self._derived[derive]
-        return kept
 
     @property
     def document(self) -> Document:

@@ -61,9 +61,9 @@ def plan_rename(ctx: Context, request: RenameRequest) -> Plan:
     served, uses = ("", []) if by_text else _of_server(ctx, candidates, wanted, request)
     notes = [candidates.codebase.beyond_reach()]
     if isinstance(served, str) and wanted and not request.everything:
-        wanted = overrides.family(wanted) if request.takes_overrides else wanted
-        wanted = candidates.with_declarations(wanted)
-        uses, note = _of_definition(ctx, candidates, wanted, request, overrides)
+        meaning = Meaning(candidates, overrides.family(wanted) if request.takes_overrides else wanted)
+        wanted = meaning.wanted
+        uses, note = _of_definition(ctx, candidates, meaning, request, overrides)
         notes.append(note)
     elif isinstance(served, str):
         uses = _of_word(candidates, is_variable)
@@ -176,13 +176,12 @@ def _of_server(
 
 
 def _of_definition(
-    ctx: Context, candidates: Candidates, wanted: Sequence[Definition], request: RenameRequest, overrides: Overrides
+    ctx: Context, candidates: Candidates, meaning: Meaning, request: RenameRequest, overrides: Overrides
 ) -> tuple[list[Use], str]:
     """The uses, and a note on a risk that the caller has taken."""
-    meaning = Meaning(candidates, wanted)
     uses = [*meaning.all_uses(), *uses_outside_code(candidates, meaning)]
     doubt_loose_uses(meaning, uses)
-    note = "" if request.sure else require_own_name(ctx, request, wanted, uses, overrides)
+    note = "" if request.sure else require_own_name(ctx, request, meaning.wanted, uses, overrides)
     if not (request.sure or request.maybe):
         require_no_doubt(ctx, request, candidates, meaning, uses, overrides)
     for use in uses:

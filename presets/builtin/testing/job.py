@@ -11,6 +11,13 @@ from presets._shared.toolchain import Tool
 from presets.builtin.testing.targets import Target
 
 
+class Makefiles(NamedTuple):
+    """The text of them all, and when one last changed."""
+
+    rules: bytes = b""
+    changed: float = 0
+
+
 class Job(NamedTuple):
     tool: Tool
     targets: Sequence[Target]  # none for the whole suite
@@ -24,6 +31,7 @@ class Job(NamedTuple):
     modules: Sequence[str] = ()  # the Python modules of which to say where they were imported from
     changed: Sequence[str] = ()  # the files that the change has written or removed
     gone: Sequence[str] = ()  # the files that the project once had
+    makefiles: Makefiles = Makefiles()  # read only for make
 
     @property
     def paths(self) -> list[str]:

@@ -9,14 +9,14 @@ import shlex
 from collections.abc import Iterator
 
 from _supertool import ancestors, bytes_or_none, is_within
-from presets._shared.code.languages import family_of_path
+from presets._shared.code.languages import COMPILED_C, family_of_path
 from presets._shared.digest.log import Log
 from presets._shared.toolchain import MAKEFILES, Tool
-from presets.builtin.testing.c_sources import COMPILED, files_below, included_names, stem_of, unbuilt_test
+from presets.builtin.testing.c_sources import files_below, included_names, stem_of, unbuilt_test
 from presets.builtin.testing.gone import changed_at
-from presets.builtin.testing.job import Job
+from presets.builtin.testing.job import Job, Makefiles, unique
 
-SOURCES = (*COMPILED, ".s", ".S", ".asm", ".m", ".y", ".l", ".in")
+SOURCES = (*COMPILED_C, ".s", ".S", ".asm", ".m", ".y", ".l", ".in")
 _READS_DEPENDENCIES = re.compile(rb"(?mi)^[ \t]*[-s]?include .*(?:\.d\b|dep)")
 _TARGETS = re.compile(rb"(?m)^([^\t#:=\n][^:=\n]*):(?!:?=)")
 _GENERATED = re.compile(rb"(?i)generated (?:by|from|file)|do not edit")
@@ -25,6 +25,12 @@ _MAY_BE_SILENT = re.compile(
     rb"(?m)^\t[\t +-]*(?:@(?!echo [^;&|`\n]*$|mkdir |rm )|\$(?![({](?:CC|CXX|AR|RM)[)}]))|; *@|SILENT"
 )
 _FINDS_FILES = re.compile(rb"\$[({](?:wildcard|shell) |\*\.[co]")
+
+
+def read_makefiles(job: Job) -> Makefiles:
+    own = [path for name in MAKEFILES if os.path.isfile(path := os.path.join(job.tool.folder, name))]
+    paths = unique([*own, *(path for path in job.files() if path.endswith((".mk", ".mak", *MAKEFILES)))])
+    return Makefiles(b"\n".join(bytes_or_none(path) or b"" for path in paths), max(map(changed_at, paths), default=0))
 
 
 def is_make(tool: Tool) -> bool:
@@ -49,7 +55,7 @@ def make_command(job: Job) -> list[str]:
 
 def make_doubt(job: Job, log: Log) -> str:
     """Why a success would prove nothing; empty if it would."""
-    rules = _rules(job)
+    rules = job.makefiles.rules
     lines = (line for chunk in log.chunks() for line in chunk.splitlines())
     if all(map(_BUILD_STEP.fullmatch, lines)) and any(log.chunks()) and not _MAY_BE_SILENT.search(rules):
         return "it only compiles, and starts no test"
@@ -70,27 +76,18 @@ def _has_makefile(folder: str) -> bool:
     return any(os.path.isfile(os.path.join(folder, name)) for name in MAKEFILES)
 
 
-def _makefiles(job: Job) -> list[str]:
-    own = [path for name in MAKEFILES if os.path.isfile(path := os.path.join(job.tool.folder, name))]
-    return [*own, *(path for path in job.files() if path.endswith((".mk", ".mak", *MAKEFILES)))]
-
-
-def _rules(job: Job) -> bytes:
-    return b"\n".join(bytes_or_none(path) or b"" for path in _makefiles(job))
-
-
 def _is_phony(job: Job, target: str) -> bool:
-    return bool(re.search(rf"(?m)^\.PHONY *:(?:.*\\\r?\n)*.*(?<![\w-]){target}(?![\w-])".encode(), _rules(job)))
+    declared = rf"(?m)^\.PHONY *:(?:.*\\\r?\n)*.*(?<![\w-]){target}(?![\w-])"
+    return bool(re.search(declared.encode(), job.makefiles.rules))
 
 
 def _stale_sources(job: Job) -> list[str]:
-    sources = [path for path in job.files() if path.endswith(COMPILED)]
-    if job.in_copy or not (sources or any(path.endswith(COMPILED) for path in job.gone)):
+    sources = [path for path in job.files() if path.endswith(COMPILED_C)]
+    if job.in_copy or not (sources or any(path.endswith(COMPILED_C) for path in job.gone)):
         return []
-    rules, built = _rules(job), _objects_built(job.tool.folder)
+    (rules, rules_changed), built = job.makefiles, _objects_built(job.tool.folder)
     is_tracked = bool(_READS_DEPENDENCIES.search(rules))
     headers_changed = {} if is_tracked else _headers_changed(job)
-    rules_changed = max(map(changed_at, _makefiles(job)), default=0)
     orphans = [path for path in _lost_sources(job) if stem_of(path) in built]
     # What is found by a pattern has to be linked again.
     thinned = set(map(os.path.dirname, orphans)) if _FINDS_FILES.search(rules) else set()
@@ -120,7 +117,7 @@ def _hand_written(job: Job, rules: bytes, sources: list[str]) -> Iterator[str]:
 
 def _lost_sources(job: Job) -> list[str]:
     """Not one that has moved or changed its language, unless its old object still lies where it was."""
-    gone = [path for path in job.gone if path.endswith(COMPILED)]
+    gone = [path for path in job.gone if path.endswith(COMPILED_C)]
     present = [os.path.splitext(path)[0] for path in job.files() if path.endswith(SOURCES)] if gone else []
     places, stems = set(present), set(map(stem_of, present))
     return [

@@ -22,7 +22,7 @@ from presets.builtin.testing.commands import commands, preparations
 from presets.builtin.testing.gone import gone_files
 from presets.builtin.testing.job import Job
 from presets.builtin.testing.jvm_reports import JUNIT_REPORTS, read_reports, report_stamps, untouched_change
-from presets.builtin.testing.make import is_make, make_doubt
+from presets.builtin.testing.make import is_make, make_doubt, read_makefiles
 from presets.builtin.testing.maven_output import remove_stale_output
 from presets.builtin.testing.progress import Progress
 from presets.builtin.testing.pytest_plan import Record, read_record, write_plan
@@ -152,6 +152,8 @@ def run_tests(ctx: Context, job: Job, env: Mapping[str, str], import_first: Sequ
         job = job._replace(gone=gone_files(ctx, job))
         if tool.name == "maven":
             remove_stale_output(job)
+    if is_make(tool):
+        job = job._replace(makefiles=read_makefiles(job))
     lines, reports, record = commands(job), report_stamps(job), None
     with Spool() as spool, Progress(ctx, tool.name) as progress, tempfile.TemporaryDirectory() as scratch:
         if tool.name == "pytest":

@@ -7,12 +7,12 @@ import re
 
 from presets._shared.code.codebase import Codebase
 from presets._shared.code.imports import loads_of
+from presets._shared.code.languages import COMPILED_C
 from presets._shared.code.names.scopes import Extent
 from presets._shared.code.source import Source
 
 _CONDITION = re.compile(r"(?m)^[ \t]*#[ \t]*(if|endif)")
 _GUARD = re.compile(r"\s*#\s*if(?:ndef\s+|\s*!\s*defined[\s(]*)(\w+)[\s)]*#\s*define\s+\1\b")
-_CODE_SUFFIXES = (".c", ".cpp", ".cc", ".cxx", ".c++")
 
 
 class Includes:
@@ -50,7 +50,7 @@ class Includes:
 
 
 def is_header(source: Source) -> bool:
-    return not source.path.endswith(_CODE_SUFFIXES)
+    return not source.path.endswith(COMPILED_C)
 
 
 def directive_at(source: Source, at: int) -> str:

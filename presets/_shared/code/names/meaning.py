@@ -50,8 +50,8 @@ class Meaning:
     """With `guess`, a variable's name may stand in for its type: good enough to list callers, not to edit them."""
 
     def __init__(self, candidates: Candidates, wanted: Sequence[Definition], *, guess: bool = False) -> None:
-        wanted = candidates.with_declarations(wanted)
-        self.name, self.wanted, self._candidates = candidates.name, wanted, candidates
+        self.wanted = wanted = candidates.with_declarations(wanted)
+        self.name, self._candidates = candidates.name, candidates
         self.codebase = candidates.codebase
         identities = {each.identity for each in wanted}
         self.rivals = [e for e in candidates.definitions if e.identity not in identities and e.symbol.kind != "impl"]
