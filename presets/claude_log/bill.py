@@ -15,7 +15,7 @@ from _supertool import byte_size
 from presets._shared.claude.transcript.events import PERSON, Event, ModelReply, ModelText, Prompt, Signal, ToolCall
 from presets._shared.claude.transcript.prices import Price, price_of
 from presets._shared.claude.transcript.reader import Record
-from presets._shared.claude.transcript.usage import Usage, UsageLedger
+from presets._shared.claude.transcript.usage import NO_USAGE, Usage, UsageLedger
 
 BYTES_PER_TOKEN = 3.5
 PARTS = PREFIX, SHOWN, TYPED, THINKING, AGAIN = (
@@ -34,7 +34,8 @@ def overlay(layers: Sequence[tuple[str, float]], rates: Sequence[tuple[int, floa
     for name, end in layers:
         end, low, cost = max(start, end), 0, 0.0
         for tokens, rate in rates:
-            cost += max(0, min(end, low + tokens) - max(start, low)) * rate
+            if tokens and low < end and start < low + tokens:
+                cost += (min(end, low + tokens) - max(start, low)) * rate
             low += tokens
         yield name, cost / 1e6
         start = end
@@ -45,7 +46,7 @@ class _Reply:
 
     def __init__(self, identity: str, model: str) -> None:
         self.id, self.model = identity, model
-        self.usage = self.unbilled = Usage()
+        self.usage = self.unbilled = NO_USAGE
         self.typed_bytes = self.stated_thinking = 0
         self.thought = False
         self.typed_in_vain: Counter[str] = Counter()
@@ -121,9 +122,11 @@ class Bill:
             if self._reply is None or event.id != self._reply.id:
                 self._close()
                 self._reply = _Reply(event.id, event.model)
-            reply, usage = self._reply, event.usage or Usage()
-            reply.unbilled = reply.unbilled.plus(self._ledger.add(event.id, usage)[1])
-            reply.usage = Usage._make(map(max, reply.usage, usage))
+            reply, usage = self._reply, event.usage or NO_USAGE
+            # Each block of a reply is a record of its own, mostly with the same counts.
+            if usage != reply.usage or not event.id:
+                reply.unbilled = reply.unbilled.plus(self._ledger.add(event.id, usage)[1])
+                reply.usage = Usage._make(map(max, reply.usage, usage))
             reply.stated_thinking = max(reply.stated_thinking, event.thinking_tokens)
             reply.thought |= event.thought
         elif isinstance(event, ModelText) and self._reply:
@@ -146,7 +149,7 @@ class Bill:
             return
         if talk.prefix is None and reply.usage.context:
             talk.prefix = max(0.0, reply.usage.context - talk.opening)
-        if reply.usage.context:
+        if reply.usage.context and talk.last.avoidable:
             # Bytes only estimate tokens, so no waste counts for more than the context really grew by.
             grown = int(max(0, reply.usage.context - talk.last.usage.context) * BYTES_PER_TOKEN)
             talk.last.avoidable &= Counter(dict.fromkeys(talk.last.avoidable, grown))

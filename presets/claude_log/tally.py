@@ -8,7 +8,7 @@ from typing import NamedTuple, Union
 
 from presets._shared.claude.transcript.events import PERSON, CostState, ModelReply, Prompt, Signal, ToolCall, ToolResult
 from presets._shared.claude.transcript.reader import Record
-from presets._shared.claude.transcript.usage import SeenIds, Usage, UsageLedger
+from presets._shared.claude.transcript.usage import NO_USAGE, SeenIds, Usage, UsageLedger
 
 NO_CALL = ToolCall("", "(call not found)", {})
 _MOST_AWAITED = 1000
@@ -74,9 +74,9 @@ class Tally:
                     yield event
 
     def _reply(self, reply: ModelReply, timestamp: str) -> Iterator[NewTurn]:
-        new, added = self._ledger.add(reply.id, reply.usage or Usage())
+        new, added = self._ledger.add(reply.id, reply.usage or NO_USAGE)
         if new or any(added):
-            self.usage[reply.model] = self.usage.get(reply.model, Usage()).plus(added)
+            self.usage[reply.model] = self.usage.get(reply.model, NO_USAGE).plus(added)
         if new:
             self.turns[reply.model] += 1
             self.without_usage += reply.usage is None

@@ -27,8 +27,9 @@ class Price(NamedTuple):
 
     def at(self, context: int) -> Price:
         """The rates for a request of this size."""
-        factor = self.long_factor if context > self.long_above else 1
-        return Price(*(rate * factor for rate in self[: len(_RATES)]))
+        if context <= self.long_above or self.long_factor == 1:
+            return self
+        return Price(*(rate * self.long_factor for rate in self[: len(_RATES)]))
 
     def of(self, usage: Usage) -> float:
         """The cost of one request."""
@@ -59,5 +60,7 @@ def _price(model: str, entry: Any) -> Price:
 
 def price_of(prices: Mapping[str, Price], model: str) -> Price | None:
     """None for a model with no known price, which is never the same as free."""
+    if model in prices:
+        return prices[model]
     plain = _MODEL_NAME.fullmatch(model[:200])
-    return prices.get(model) or (prices.get(plain[1]) if plain else None)
+    return prices.get(plain[1]) if plain else None

@@ -27,6 +27,9 @@ class Usage(NamedTuple):
         return self.input + self.cache_write + self.cache_read
 
 
+NO_USAGE = Usage()
+
+
 def count_in(table: object, key: str) -> int:
     value = table.get(key) if isinstance(table, dict) else None
     return value if type(value) is int and 0 <= value < 2**53 else 0
@@ -34,9 +37,7 @@ def count_in(table: object, key: str) -> int:
 
 def usage_from(fields: object) -> Usage | None:
     """The `usage` object of a Messages API reply; None if it is not one."""
-    if not isinstance(fields, dict) or not all(
-        type(fields.get(key)) is int for key in ("input_tokens", "output_tokens")
-    ):
+    if not isinstance(fields, dict) or not type(fields.get("input_tokens")) is type(fields.get("output_tokens")) is int:
         return None
     written = count_in(fields, "cache_creation_input_tokens")
     return Usage(
@@ -75,12 +76,12 @@ class UsageLedger:
         """Whether the reply is new, and the tokens not yet counted: a later record of it may report more."""
         earlier = self._recent.get(reply_id) if reply_id else None
         if earlier == usage:
-            return False, Usage()
+            return False, NO_USAGE
         if earlier is not None:
             self._recent[reply_id] = most = Usage._make(map(max, earlier, usage))
             return False, Usage._make(map(operator.sub, most, earlier))
         if not self._seen.add(reply_id):
-            return False, Usage()
+            return False, NO_USAGE
         self._recent[reply_id] = usage
         if len(self._recent) > _RECENT_REPLIES:
             del self._recent[next(iter(self._recent))]
