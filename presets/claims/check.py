@@ -67,8 +67,7 @@ def judge(ctx: Context, top: str, document: SafePath, references: Sequence[Refer
             return issues[reference]
         return Unknown(f"it is over {MAX_LINE_CHARS} characters long")
 
-    verdicts = {reference: verdict(reference) for reference in references}
-    return {**verdicts, **tree.doubted(verdicts)}
+    return {reference: verdict(reference) for reference in references}
 
 
 def report(verdicts: Mapping[Reference, Verdict], counter_examples: int) -> str:

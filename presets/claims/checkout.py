@@ -19,7 +19,8 @@ PLACEHOLDER = re.compile(
     r"|\bpath/to\b|\.\.\.|(?:^|/)(?:my|your|some)[_-]"
 )
 
-_NUMBERED = re.compile(r"\d+[-_.]([\w-]+)")
+_NUMBERED = re.compile(r"\d+[-_.]([^.]+)")
+_MANY_NAMES = 100
 T = TypeVar("T")
 # A file's path, why there is none, or None for what only looked like a reference.
 Found = Union[str, Contradicted, Unknown, None]
@@ -61,6 +62,11 @@ class Checkout:
         for name in (*tree.names, *(f"{folder.rstrip('/')}/" for folder in tree.folders)):
             names.setdefault(name.rstrip("/").rpartition("/")[2], []).append(name)
         return names
+
+    @property
+    def is_small(self) -> bool:
+        """Too small to have a manual for users, whose own files it would name."""
+        return len(self._names) < _MANY_NAMES and not self.history.is_long and not self.site.has_document
 
     @property
     def labels(self) -> set[str]:

@@ -7,7 +7,6 @@ import re
 import unicodedata
 from bisect import bisect
 from collections import Counter
-from difflib import get_close_matches
 from functools import cached_property
 from itertools import accumulate
 
@@ -18,11 +17,10 @@ from presets.claims.site import Site
 from presets.claims.verdicts import Contradicted, Verdict
 
 MAX_HEADING_CHARS = 2000
-_ALIKE = 0.8
 # An invisible mark that some anchors keep after an emoji, and some do not.
 _EMOJI_STYLE = "\ufe0f"
 _CODE_OR_MARKUP = re.compile(
-    r"(`[^`]*`)|\\(.)|!\[[^][]*\]\([^()]*\)|\]\([^()]*\)|\]\[\w[^][]*\]|</?[A-Za-z][^<>]*>|<!--.*?-->"
+    r"(`+[^`]*`+)|\\(.)|!\[[^][]*\]\([^()]*\)|\]\([^()]*\)|\]\[\w[^][]*\]|</?[A-Za-z][^<>]*>|<!--.*?-->"
     r"|(?<![^\W_])(_{1,3})(?=[^\s_])(.{1,200}?)(?<=[^\s_])\3(?![^\W_])"
 )
 _EXPLICIT_ANCHOR = re.compile(
@@ -36,14 +34,16 @@ _MDX_COMMENT = re.compile(r"^\{/\*(?:(?!\{/\*).)*?\*/\}", re.DOTALL | re.MULTILI
 _HTML_HEADING = re.compile(r"<h[1-6]\b[^<>]{0,200}>(.{1,500}?)</h[1-6]>", re.DOTALL)
 # ATX headings in a list or a quotation, which the outline leaves out.
 _NESTED_HEADING = re.compile(r"^(?:[ \t]{4}|[ \t]*(?:>|[-*+] |\d+\. ))[ \t>]*#{1,6} (.*)", re.MULTILINE)
-# What a generator replaces with text from elsewhere, headings included.
+# What a generator replaces with text from elsewhere, headings included. In a block of code it brings only code.
 _INCLUSION = re.compile(
-    r"^::: (?!tip|info|warning|danger|details|code-group|note|raw|caution)\w|^\{\{ ?\w+ ?\}\}$|^\[\[autodoc\]\]"
-    r"|^(?:[ \t]*--8<--(?:$|.*\.md)|[`:]{3,}\{(?:include|eval-rst|auto\w+)\}|import \w+ from .*\.mdx?['\"])"
-    r"|\{\{[#<%] ?include|\{[%!]-?\s{0,9}include|<!-- ?@include|!include\(|^```\w+ exec=(?!.*result=)",
+    r"^::: (?!tip|info|warning|danger|details|code-group|note|raw|caution|callout|tab)\w|^\[\[autodoc\]\]"
+    r"|^import \w+ from .*\.mdx?['\"]|\{\{[#<%] ?include|\{[%!]-?\s{0,9}include|!include\("
+    r"|^[ \t]*(?:--8<--(?:$|.*\.md)|\{\{(?![<%])|\{%-? ?for )",
     re.MULTILINE,
 )
-_MACRO = re.compile(r"^[ \t]*(?:\{\{|\{%-? ?(?!raw|end)|<[A-Z]\w*\b[^<>]{0,500}/>)", re.MULTILINE)
+_DIRECTIVE = re.compile(
+    r"^[`:]{3,}\{(?:include|eval-rst|auto\w+)\}|<!-- ?@include|^```\w+ exec=(?!.*result=)", re.MULTILINE
+)
 
 
 class Content:
@@ -79,13 +79,16 @@ class Content:
         Some give tabs, and the terms of a definition list, an anchor too, and some keep the words in a heading's tags.
         """
         terms = (_shown(term or tab) for term, tab in _TERM_OR_TAB.findall("\n".join(self.lines)))
-        tagged = (line[:MAX_HEADING_CHARS].lower() for line in self.lines if line.startswith("#") and "<" in line)
+        tagged = (
+            line[:MAX_HEADING_CHARS].lower().lstrip("#") for line in self.lines if line.startswith("#") and "<" in line
+        )
         forms = {
             form
             for heading in (*self._headings, *terms, *tagged)
             for form in (heading, re.split(r" [(\[]", heading)[0])
         }
-        return {"-".join(_WORD.findall(each)) for form in forms for each in (form, _slug(form))}
+        slugs = {*self._slugs, *map(_slug, forms)}
+        return {_dashed(each) for each in (*forms, *slugs, *(slug.replace("_", "") for slug in slugs))}
 
     @cached_property
     def by_letters(self) -> dict[str, str]:
@@ -103,7 +106,7 @@ class Content:
 
     @cached_property
     def includes_others(self) -> bool:
-        return bool(_INCLUSION.search(text := "\n".join(self.lines)) or _MACRO.search(prose_of(text)))
+        return bool(_DIRECTIVE.search(text := "\n".join(self.lines)) or _INCLUSION.search(prose_of(text)))
 
     @cached_property
     def flowed(self) -> tuple[str, list[int]]:
@@ -133,39 +136,33 @@ def judge_content(use: PathUse, content: Content, site: Site) -> Verdict:
 def _judge_anchor(anchor: str, content: Content, site: Site) -> Verdict:
     wanted = anchor.lower().replace(_EMOJI_STYLE, "").removeprefix("user-content-")
     near, missing = content.by_letters.get(_letters(wanted), ""), f"no heading gives #{one_line(anchor)}"
-    # No generator runs the words of a heading together.
-    is_spelled_so = near and len(_WORD.findall(wanted)) >= len(_WORD.findall(near))
-    if wanted in content.anchors or (is_spelled_so and site.has_document):
+    if wanted in content.anchors:
         return "holds"
-    if (near and re.search(r"[^\w-]", wanted)) or (site.may_have_document and wanted in content.site_slugs):
+    if site.has_own_anchors and (_dashed(wanted) if site.has_document else wanted) in content.site_slugs:
+        if near and site.has_document:
+            return "holds"
         return Unknown("only some sites spell it so" + (f"; on a forge it is #{one_line(near)}" if near else ""))
     if near:
-        return Contradicted(f"{missing}; there is #{one_line(near)}", "anchor")
+        return Contradicted(f"{missing}; there is #{one_line(near)}")
     if _letters(wanted) in content.fenced_headings:
         return Unknown(f"{missing}, except one that seems to be in a block of code")
-    if site.may_have_document and _is_nested(_letters(wanted), content):
+    if site.has_own_anchors and _is_nested(_letters(wanted), content):
         return Unknown("only some sites put a heading's parents in its anchor")
-    if content.includes_others:
+    if content.includes_others and not site.is_on_forge:
         return Unknown(f"{missing}, but the page includes text from elsewhere")
-    return Contradicted(missing, "anchor")
-
-
-def is_misspelt(anchor: str, content: Content) -> bool:
-    """Nearly a heading's letters. A site may drop some of them or add a number, and never changes or adds a letter."""
-    letters = _letters(anchor.lower()).rstrip("0123456789")
-    near = get_close_matches(letters, content.by_letters, cutoff=_ALIKE)
-    return bool(near) and letters.isascii() and not any(_is_left_of(letters, heading) for heading in near)
-
-
-def _is_left_of(letters: str, heading: str) -> bool:
-    rest = iter(heading)
-    return all(letter in rest for letter in letters)
+    return Contradicted(missing)
 
 
 def _is_nested(letters: str, content: Content) -> bool:
     known = content.by_letters
     heads = [at for at in range(1, len(letters)) if letters[:at] in known]
     return bool(heads) and any(letters[at:] in known for at in range(heads[0], len(letters)))
+
+
+def _dashed(anchor: str) -> str:
+    """Its words without their accents. No site makes a `#` of a heading, so one that was typed twice stays."""
+    plain = "".join(each for each in unicodedata.normalize("NFKD", anchor) if not unicodedata.combining(each))
+    return "#" * plain.startswith("#") + "-".join(_WORD.findall(plain))
 
 
 def _letters(anchor: str) -> str:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import glob
 import os
-import re
 from functools import cached_property
 
 from presets._shared.files.gitignore import rules_above
@@ -28,7 +28,6 @@ class History:
 
     @property
     def is_long(self) -> bool:
-        """Long enough that a file which it does not know was never the project's."""
         return self._commits.count("\n") >= _LONG_COMMITS
 
     @cached_property
@@ -36,7 +35,9 @@ class History:
         """By base name, each path that a recent commit removed, with that commit. A folder ends in a slash."""
         options = ("--stdin", "-r", "-z", "--no-renames", "--diff-filter=D", "--name-status")
         records = self._git.ask_list("diff-tree", *options, stdin=self._commits.encode())
-        pending = self._git.ask_list("diff-index", *options[2:], "HEAD", "--")
+        # Before the first commit, only the index knows a file.
+        against = ("diff-index", "HEAD") if self._commits else ("diff-files",)
+        pending = self._git.ask_list(*against, *options[2:], "--")
         removals: dict[str, dict[str, str]] = {}
         commit = UNCOMMITTED
         fields = iter([field for each in (pending, records) if not isinstance(each, Unknown) for field in each])
@@ -63,21 +64,20 @@ class History:
         commit = self.removed(path)
         return commit != UNCOMMITTED and self._commits.find(f"\n{commit}") > _LONG_COMMITS * self._commits.find("\n")
 
-    def is_cited_only_later(self, path: str, words: str) -> bool:
-        """Whether the words were committed only after the file had gone, so that they never meant it."""
-        return (
-            self.went_long_ago(path) and not self._cites(f"{self.removed(path)}^", words) and self._cites("HEAD", words)
-        )
+    def was_cited(self, path: str, words: str, document: str) -> bool:
+        """Whether a document of this base name had these words while the removed file was still there."""
+        pattern = f":(glob)**/{glob.escape(document)}"
+        asked = self._git.ask("grep", "-qF", "-e", words, self._before(path), "--", pattern)
+        return not isinstance(asked, Unknown)
 
-    def _cites(self, commit: str, words: str) -> bool:
-        return not isinstance(self._git.ask("grep", "-qF", "-e", words, commit, "--", "*.md", "*.mdx"), Unknown)
+    def stood_with(self, path: str, others: list[str]) -> bool:
+        """Whether all the others were there before the file was removed, so that it was not moved to one of them."""
+        asked = "".join(f"{self._before(path)}:{other}\n" for other in others)
+        found = self._git.ask("cat-file", "--batch-check", stdin=os.fsencode(asked))
+        return isinstance(found, str) and " missing\n" not in found
 
-    def headings_once_in(self, path: str) -> list[str]:
-        """The heading lines that a commit, or a change since the last, took out of this file."""
-        patch = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "--no-color")
-        asked = (("diff-index", *patch, "HEAD"), ("log", *patch, "--format=", f"-{MOST_COMMITS}"))
-        patches = (self._git.ask(*words, "--", f":(literal){path}") for words in asked)
-        return re.findall(r"(?m)^-(#{1,6} .*)", "".join(each for each in patches if isinstance(each, str)))
+    def _before(self, path: str) -> str:
+        return "HEAD" if (commit := self.removed(path)) == UNCOMMITTED else f"{commit}^"
 
     def is_ignored(self, path: str) -> bool:
         top = os.path.join(self._git.top, "")

@@ -8,9 +8,11 @@ import re
 from presets._shared.render import Unknown
 from presets.claims.checkout import PLACEHOLDER, Checkout, Found, starts_here
 from presets.claims.references import PathUse, has_file_extension, is_address
-from presets.claims.verdicts import Contradicted, Verdict
+from presets.claims.site import Site
+from presets.claims.verdicts import Verdict
 
 _FRAGMENT = re.compile(r"(?:^|/)(?:_?(?:snippet|include|partial|template)s?)/")
+_OLD_VERSION = re.compile(r"(?:^|/)version-")
 _FORGE_PAGE = re.compile(r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|commits?|compare|tree|blob)\b")
 _SPHINX_OBJECT = "no page or label; Sphinx may know it as an object"
 _SPHINX_PAGES = ("genindex", "modindex", "py-modindex", "search")
@@ -25,7 +27,7 @@ def follow(here: Checkout, use: PathUse) -> Found:
     sources = (path for path in places if os.path.exists(path) and here.is_inside(path))
     if found := next(sources, ""):
         return found
-    if PLACEHOLDER.search(link):
+    if PLACEHOLDER.search(link) and not here.history.removed(here.relative(plain)):
         return None
     if _FORGE_PAGE.match(link):
         return Unknown("it is a page of the forge")
@@ -47,31 +49,39 @@ def follow(here: Checkout, use: PathUse) -> Found:
         return here.document if link in _SPHINX_PAGES else Unknown(_SPHINX_OBJECT)
     if why := _how_a_site_may_serve(here, link, plain):
         return Unknown(why)
-    missing = here.missing(plain)
-    return missing._replace(presumes="address") if is_page and isinstance(missing, Contradicted) else missing
+    return here.missing(plain)
 
 
 def _how_a_site_may_serve(here: Checkout, link: str, plain: str) -> str:
-    site, is_page, name = here.site, is_address(link), link.rstrip("/").rpartition("/")[2].lower()
+    site, is_page = here.site, is_address(link)
+    stem = link.rstrip("/").rpartition("/")[2].lower().partition(".")[0]
     if link.startswith("/") and (site.has_document or is_page or not starts_here(plain, link.lstrip("/"))):
         return "no file has this address, which the site may generate or redirect"
-    never_worked = site.may_be_elsewhere and here.history.is_long
-    if (never_worked or (is_page and site.may_have_document)) and not site.has_folder_of(link):
-        return "no folder holds such pages, so the site may generate them"
-    if site.has_document and name.partition(".")[0] in site.routed_names:
+    if site.is_on_forge:
+        return ""
+    if is_page and (site.is_api_reference or (site.is_stray and "/" not in link) or not site.has_folder_of(link)):
+        return "no file has this address, but the site may generate such pages"
+    if site.has_document and stem in site.routed_names:
         return "it is missing, but the site's settings name it, and may redirect or generate it"
-    if is_page and site.may_have_document and here.has_numbered(name):
+    if is_page and here.has_numbered(stem):
         return "no file has this address, but one has it after a number"
-    # ExDoc, DocC, Doxygen and wikis find a file by its name. Translations and old versions fall back on the original's.
-    is_bare = "/" not in link.removeprefix("./") and site.may_be_elsewhere
-    may_borrow = is_bare or site.is_translation or ((never_worked or site.may_have_document) and name != "readme.md")
-    if may_borrow and here.ending_in(re.sub(r"^(?:\.\.?/)+", "", link)):
+    if _is_borrowed(here, link):
         return "it is missing from here, but the site may take the file of this name from another folder"
     if _FRAGMENT.search(here.relative(here.document)) and site.may_have_document:
         return "it is missing from here, but this text may be included in another page"
     if site.may_have_document and any(map(os.path.exists, site.from_above(link))):
         return "it is there from a folder above, as only some sites read a link"
     return ""
+
+
+def _is_borrowed(here: Checkout, link: str) -> bool:
+    """A translation, an old version and a text that a page includes all lean on the files of the site proper."""
+    site = here.site
+    if site.is_api_reference:
+        return bool(here.ending_in(link.rpartition("/")[2]))
+    namesakes = here.ending_in(re.sub(r"^(?:\.\.?/)+", "", link))
+    leans = site.is_translation or site.is_stray or _OLD_VERSION.search(here.relative(here.document))
+    return bool(leans) and any(Site(here.top, os.path.join(here.top, each)).has_document for each in namesakes)
 
 
 def as_label(here: Checkout, anchor: str) -> Verdict | None:

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 
 from _supertool import Context, OpError, SafePath
 from presets._shared.render import Unknown
 from presets.claims.checkout import Checkout, Found
-from presets.claims.content import Content, is_misspelt, judge_content
+from presets.claims.content import Content, judge_content
 from presets.claims.links import as_label, follow
 from presets.claims.mentions import locate
-from presets.claims.proof import without_proof
-from presets.claims.references import PathUse, Reference
+from presets.claims.references import PathUse
 from presets.claims.site import pages_at
 from presets.claims.verdicts import Contradicted, Verdict
-
-# Each is compared with every heading of its page, and may start git.
-_MOST_LOOKED_INTO = 200
 
 
 class Tree:
@@ -26,8 +21,6 @@ class Tree:
     def __init__(self, ctx: Context, top: str, document: SafePath) -> None:
         self._ctx, self._here = ctx, Checkout(ctx, top, document)
         self._contents: dict[str, Content | Unknown] = {}
-        self._pages: dict[PathUse, str] = {}
-        self._former: dict[str, Content] = {}
 
     def judge(self, use: PathUse) -> Verdict:
         if not use.path:
@@ -47,9 +40,10 @@ class Tree:
         content = self._contents[found]
         if isinstance(content, Unknown):
             return content
-        self._pages[use] = found
         verdict = judge_content(use, content, self._here.site)
         if isinstance(verdict, Contradicted) and use.anchor and not use.path:
+            if not content.has_title and self._here.site.is_stray:
+                return Unknown(f"{verdict.why}, but the text has no title, so it may be part of a longer page")
             return as_label(self._here, use.anchor) or verdict
         if isinstance(verdict, Contradicted) and use.anchor and use.path.startswith("/") and self._has_rivals(use):
             return Unknown(f"{verdict.why}, but several pages may have this address")
@@ -58,26 +52,6 @@ class Tree:
     def _has_rivals(self, use: PathUse) -> bool:
         """As a translation and its original have, since the top of the site is not known."""
         return len(set(filter(os.path.isfile, self._here.site.sources(use.path)))) > 1
-
-    def doubted(self, verdicts: Mapping[Reference, Verdict]) -> dict[Reference, Verdict]:
-        own = self._contents.get(self._here.document)
-        doubts = without_proof(self._here, verdicts, is_fragment=isinstance(own, Content) and not own.has_title)
-        anchors = [use for use in doubts if use.anchor][:_MOST_LOOKED_INTO]
-        proven = {use for use in anchors if self._is_slip(use) or self._had_anchor(use)}
-        return {use: why for use, why in doubts.items() if use not in proven}
-
-    def _is_slip(self, use: PathUse) -> bool:
-        content = self._contents.get(self._pages.get(use, ""))
-        return isinstance(content, Content) and is_misspelt(use.anchor, content)
-
-    def _had_anchor(self, use: PathUse) -> bool:
-        """A text with no title may have been cut from a longer page, and be shown with the rest of it."""
-        page = self._pages.get(use, "")
-        if not isinstance(content := self._contents.get(page), Content) or not (use.path or content.has_title):
-            return False
-        if page not in self._former:
-            self._former[page] = Content(self._here.history.headings_once_in(self._here.relative(page)), markdown=True)
-        return judge_content(use, self._former[page], self._here.site) == "holds"
 
     def _read(self, path: str) -> Content | Unknown:
         try:

@@ -47,13 +47,16 @@ _GONE = re.compile(
     r"|\0(?:[^.]|\.\S)*\b(?:(?:is|are|was|were|been) (?:(?:re)?moved|deleted|renamed|replaced|gone)|no longer)\b",
     re.IGNORECASE,
 )
+_MANGLED_URL = re.compile(r"://|^[\w.-]+\.(?:com|org|net|io|dev)/")
 _PAGE_TOP = ("", "top", "_top", "readme")
 _NEW_BLOCK = re.compile(r"\s*(?:[-*+|#>]|\d+\.)")
 _ROLE = re.compile(r"\{(?!file\})[\w:+-]+\}$")
 _EXTENSIONS = frozenset(
-    "c cc cfg conf cpp cs css csv go h hpp html ini java js json jsx kt lock lua md mjs php py rb rs rst scala sh sql"
-    " swift toml ts tsx txt vue xml yaml yml".split()
+    "bat c cc cfg cjs cmake conf cpp cs css csv dart erl ex exs go gradle h hpp hs html ini ipynb java js json jsx kt"
+    " kts lock lua md mdx mjs php proto ps1 py rb rs rst scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml"
+    " yml zig".split()
 )
+_BARE_FILES = ("Dockerfile", "Gemfile", "Makefile", "Rakefile")
 
 
 class OpUse(NamedTuple):
@@ -110,11 +113,13 @@ def headings_of(text: str) -> list[tuple[str, int, int]]:
 
 def has_file_extension(path: str) -> bool:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
-    return bool(stem) and extension in _EXTENSIONS
+    return extension in (_EXTENSIONS if stem else _BARE_FILES)
 
 
 def is_address(link: str) -> bool:
     """Whether it names a page or a folder as a site might, and no file by its extension."""
+    if _MANGLED_URL.search(link):
+        return False
     return link.endswith(".html") or not re.search(r"\.[a-z][a-z0-9]{0,4}$", link.rstrip("/"), re.IGNORECASE)
 
 

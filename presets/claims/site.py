@@ -12,12 +12,16 @@ from _supertool import MEGABYTE, read_bytes
 PAGE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".ipynb", ".html")
 _INDEXES = ("index", "README", "_index", "readme")
 _ASSET_FOLDERS = ("", "public", "static", "src", "content")
-_SPHINX = "conf.py"
+_SPHINX = re.compile(r"conf\.py")
 _GENERATOR = re.compile(
     r"conf\.py|mkdocs\.ya?ml|zensical\.toml|book\.toml|_config\.yml|hugo\.\w+|_quarto\.yml|\.v(?:ite|ue)press|\.nojekyll"
     r"|(?:docusaurus|astro|next|nuxt|source|svelte|eleventy|rspress)\.config\.\w+|(?:docs|mint|docfx)\.json|myst\.yml|_index\.md"
-    r"|_?sidebars?\.\w+|SUMMARY\.md"
+    r"|_?sidebars?\.\w+|SUMMARY\.md|_toctree\.yml|retype\.yml"
 )
+# ExDoc, Doxygen and DocC find a file by its name alone, and make a page for each part of the code.
+_API_GENERATOR = re.compile(r"mix\.exs|Doxyfile.*|.*\.docc")
+_FORGE_ANCHORS = re.compile(r"book\.toml|docusaurus\.config\.\w+")
+_LINKS_FROM_PAGE = re.compile(r"conf\.py|mkdocs\.ya?ml|book\.toml|\.vitepress")
 _ROUTES = re.compile(r"mkdocs\.ya?ml|index\.html|_redirects|netlify\.toml|(?:vercel|docs|mint)\.json|\w+\.config\.\w+")
 _END_OF_PATH = re.compile(r"(?<![\w-])[\w-]+(?=\.md)|(?<=/)[\w-]+(?=/?[\"'\s])")
 _DOCS_FOLDERS = ("docs", "doc", "guides", "documentation", "book")
@@ -49,6 +53,7 @@ class Site:
         parts = os.path.relpath(os.path.dirname(document), top).split(os.sep)
         parts = [] if parts == ["."] else parts
         self._folders = [os.path.join(top, *parts[:depth]) for depth in range(len(parts), -1, -1)]
+        self._settings: dict[re.Pattern[str], bool] = {}
         self._is_in_docs = any(part in _SITE_FOLDERS for part in parts)
         self.is_translation = any(map(_TRANSLATION.fullmatch, parts)) and "en" not in parts
         self._is_in_site = any(part in _SITE_FOLDERS and part not in _DOCS_FOLDERS for part in parts)
@@ -59,9 +64,10 @@ class Site:
         afar = [self._top, *(os.path.join(self._top, name) for name in _SITE_FOLDERS)] if self._is_in_docs else []
         return [(folder, name) for folder in (*self._folders[:-1], *afar) for name in _names_in(folder)]
 
-    @cached_property
-    def _generator_files(self) -> set[str]:
-        return {name for _, name in self._near if _GENERATOR.fullmatch(name)}
+    def _has(self, settings: re.Pattern[str]) -> bool:
+        if settings not in self._settings:
+            self._settings[settings] = any(settings.fullmatch(name) for _, name in self._near)
+        return self._settings[settings]
 
     @cached_property
     def routed_names(self) -> set[str]:
@@ -71,7 +77,7 @@ class Site:
 
     @property
     def has_document(self) -> bool:
-        return self._document.endswith(".mdx") or self._is_in_site or bool(self._generator_files)
+        return self._document.endswith(".mdx") or self._is_in_site or self._has(_GENERATOR)
 
     @property
     def may_have_document(self) -> bool:
@@ -86,24 +92,28 @@ class Site:
         return [folder for folder in folders if name != "readme.md" and name in map(str.lower, _names_in(folder))]
 
     @property
-    def may_be_on_forge(self) -> bool:
-        """Named as the files that are read beside the code are: README.md, AGENTS.md."""
-        name = os.path.basename(self._document).partition(".")[0]
-        return not self.may_have_document and (name.isupper() or name.lower() == "readme")
-
-    @property
     def is_on_forge(self) -> bool:
-        """At the top of the checkout or in `.github`, where a forge shows it as it is."""
-        return self._folders[0] in (self._top, os.path.join(self._top, ".github")) and not self.may_have_document
+        """At the top of the checkout, in `.github`, or named as the files are that are read beside the code."""
+        name = os.path.basename(self._document).partition(".")[0]
+        is_at_top = self._folders[0] in (self._top, os.path.join(self._top, ".github"))
+        return not self.may_have_document and (is_at_top or name.isupper() or name.lower() == "readme")
 
     @property
-    def may_be_elsewhere(self) -> bool:
-        """Whether a renderer that is not known here may be the one that it is written for."""
-        return not (self.is_on_forge or self.may_be_on_forge)
+    def is_stray(self) -> bool:
+        """Among the code but no README, so that a site or a program may show it somewhere else."""
+        return not (self.is_on_forge or self.may_have_document)
 
     @property
     def is_sphinx(self) -> bool:
-        return _SPHINX in self._generator_files
+        return self._has(_SPHINX)
+
+    @property
+    def is_api_reference(self) -> bool:
+        return self._has(_API_GENERATOR) and not self.is_on_forge
+
+    @property
+    def has_own_anchors(self) -> bool:
+        return self.may_have_document and not self._has(_FORGE_ANCHORS)
 
     def sources(self, link: str) -> Iterator[str]:
         """The files that a link could be served from, the likeliest first."""
@@ -112,7 +122,8 @@ class Site:
         else:
             # Many sites serve a.md as a/, from where each relative link starts one folder deeper.
             yield from [self._document] if self.has_document and link == "./" else []
-            bases = [self._folders[0], *([os.path.splitext(self._document)[0]] if self.has_document else [])]
+            is_deeper = self.has_document and not link.endswith(".md")
+            bases = [self._folders[0], *([os.path.splitext(self._document)[0]] if is_deeper else [])]
         yield from _below(bases, link)
         if self.has_document:
             yield from self.from_above(link)
@@ -123,7 +134,8 @@ class Site:
 
     def from_above(self, link: str) -> Iterator[str]:
         """docsify, Docusaurus and Doxygen also read a link from the top of the site."""
-        above = [] if link.startswith(".") else [*self._folders[1:], *self._included_in]
+        tops = [] if self._has(_LINKS_FROM_PAGE) else self._folders[1:]
+        above = [] if link.startswith(".") else [*tops, *self._included_in]
         return _below((os.path.join(folder, assets) for folder in above for assets in _ASSET_FOLDERS[:3]), link)
 
 

@@ -1,6 +1,7 @@
 """How much `claims` finds of what is broken on purpose: python3 -m tests.claims.recall CLONE...
 
-It changes each clone's files and puts them back, so give it scratch clones.
+It changes each clone's files and puts them back, so give it scratch clones. Each miss is printed with its reason and
+its line, since a name in backticks may mean the reader's own file, and then the miss is right.
 """
 
 import os
@@ -42,7 +43,7 @@ def citations(top):
     return kinds
 
 
-def is_found(top, kind, document, use, target, home):
+def verdict_on(top, kind, document, use, target, home):
     changed = top / (target if kind.startswith("delete") else document)
     moved, cited = changed.rename(top / ".recall"), use.text
     try:
@@ -55,7 +56,8 @@ def is_found(top, kind, document, use, target, home):
         ran = subprocess.run([sys.executable, TOOL, f"claims:{document}"], cwd=top, env=env, capture_output=True)
     finally:
         moved.replace(changed)
-    return f"\n{use.line}: contradicted: {cited}: " in ran.stdout.decode(errors="replace")
+    row = re.search(rf"\n{use.line}: ([^:]+: {re.escape(cited)}: .*)", ran.stdout.decode(errors="replace"))
+    return row[1] if row else f"holds: {cited}"
 
 
 def main(clones):
@@ -66,10 +68,11 @@ def main(clones):
             for kind, uses in citations(top).items():
                 for document, use, target in random.Random(0).sample(uses, min(PER_KIND, len(uses))):
                     planted[kind] += 1
-                    if is_found(top, kind, document, use, target, home):
+                    if (verdict := verdict_on(top, kind, document, use, target, home)).startswith("contradicted"):
                         found[kind] += 1
                     else:
-                        print(f"missed: {kind}: {top.name}/{document}:{use.line}: {use.text}")
+                        line = (top / document).read_text(errors="replace").split("\n")[use.line - 1]
+                        print(f"missed: {kind}: {top.name}/{document}:{use.line}: {verdict}\n    {line[:200]}")
     for kind, count in planted.items():
         print(f"{kind}: {found[kind]} of {count}")
 

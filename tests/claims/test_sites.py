@@ -1,5 +1,6 @@
 """Links as the generators of sites read them, and files that are gone."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -45,10 +46,14 @@ ANYWHERE = {
 GENERATORS = {
     "": {"couldn't check": ["[a](../api/cart.md#server-host)", "[a](api/cart.md)"], "contradicted": ["`src/app.py`"]},
     "mkdocs.yml": {
-        "holds": ["[a](../api/cart.md#server-host)", "[a](../../api/cart/)", "[a](api/cart.md)"],
+        "holds": ["[a](../api/cart.md#server-host)", "[a](../../api/cart/)"],
         "couldn't check": ["`src/app.py`"],
-        "contradicted": ["[a](../api/basket)"],
+        "contradicted": [
+            *("[a](../api/basket)", "[a](api/cart.md)", "[a](../../api/cart.md)", "[a](../api/cart.md##server-host)"),
+            "`src/shop/tax.py`",
+        ],
     },
+    "docusaurus.config.js": {"holds": ["[a](api/cart.md)"], "contradicted": ["[a](../api/cart.md#server-host)"]},
     "docs/conf.py": {"holds": ["[a](#rounding)", "[a](genindex)"], "couldn't check": ["[a](shop.total)", "[a](#Cart)"]},
 }
 
@@ -60,6 +65,10 @@ def verdicts(project, document, lines):
     ]
     found = {lines[int(number) // 2]: (verdict, ": ".join(why)) for number, verdict, _, *why in rows}
     return {line: found.get(line, ("holds", "")) for line in lines}
+
+
+def contradicted(project, document, lines):
+    return [line for line, (verdict, _) in verdicts(project, document, lines).items() if verdict == "contradicted"]
 
 
 @pytest.fixture
@@ -83,27 +92,30 @@ def test_a_link_is_contradicted_only_if_no_reading_of_it_works(project, shop, ge
 
 
 def test_a_file_that_git_saw_go_is_contradicted_however_it_is_cited(project, shop):
-    for name in ("legacy/deep/pricing.py", "setup.py"):
+    names = ("legacy/deep/pricing.py", "setup.py", "foo.py", "Makefile", "src/shop.proto")
+    for name in names:
         project.file(name)
     project.commit_all()
-    project.git("rm", "-qr", "legacy", "setup.py")
+    project.git("rm", "-q", *names)
     project.commit_all()
     commit = project.git("rev-parse", "--short=7", "HEAD").strip()
-    cited = ["`legacy/deep/pricing.py`", "`deep/pricing.py`", "`pricing.py:3`", "`legacy/deep/`"]
+    cited = ["`legacy/deep/pricing.py`", "`deep/pricing.py`", "`pricing.py:3`", "`legacy/deep/`", "`setup.py`"]
+    cited += ["The new prices are in `pricing.py`.", "`foo.py`", "[a](/foo.py)", "`Makefile`", "`shop.proto`"]
 
-    found = verdicts(project, "AGENTS.md", [*cited, "`setup.py`"])
+    found = verdicts(project, "docs/guide.md", [*cited, "Add it to your `setup.py`."])
 
-    assert found.pop("`setup.py`")[0] == "couldn't check"
+    assert found.pop("Add it to your `setup.py`.")[0] == "couldn't check"
     assert {(verdict, why.partition(" was ")[2]) for verdict, why in found.values()} == {
         ("contradicted", f"deleted or moved in {commit}")
     }
     assert verdicts(project, "CHANGELOG.md", cited[:1])[cited[0]][0] == "couldn't check"
 
 
+MKDOCS = {"mkdocs.yml": ""}
 SITES = {
     "a folder of generated pages": ({}, "docs/usage/start.md", "[a](../examples/sorting)"),
-    "a translation": ({}, "i18n/de/index.md", "[a](./money.md)"),
-    "a flat site": ({}, "guides/start.md", "![a](logo.png)"),
+    "a translation": (MKDOCS, "i18n/de/index.md", "[a](./money.md)"),
+    "a flat site": ({"mix.exs": ""}, "guides/start.md", "![a](logo.png)"),
     "a page that includes it": ({"docs/changelog.md": ""}, "CHANGELOG.md", "[a](api/cart.md)"),
     "a redirect": ({"docs/.nojekyll": "", "docs/index.html": "alias: {'/team': 'x'}"}, "docs/a.md", "[a](team.md)"),
     "a numbered page": ({"docs/20-faq.md": ""}, "docs/a.md", "[a](./faq)"),
@@ -113,7 +125,9 @@ SITES = {
     "the original's anchor": ({"docs/de/money.md": "# Runden"}, "docs/de/a.md", "[a](/money#rounding)"),
     "a macro": ({"docs/b.md": "{{ reference('cart') }}"}, "docs/a.md", "[a](b.md#total)"),
     "a tag in a heading": ({"docs/b.md": '## <a name="x"></a> Tax'}, "docs/a.md", "[a](b.md#a-name-x-a-tax)"),
-    "an old version": ({}, "website/version-1/a.md", "![a](./public/logo.png)"),
+    "an old version": (MKDOCS, "website/version-1/a.md", "![a](./public/logo.png)"),
+    "a text that a page includes": (MKDOCS, "src/shop/help.md", "[a](../api/cart.md)"),
+    "a page of the code's reference": ({"mix.exs": ""}, "guides/start.md", "[a](Shop.Cart.html)"),
     "part of a page": ({}, "src/shop/help.md", "[a](#options)"),
 }
 
@@ -129,15 +143,6 @@ def test_a_link_that_some_site_makes_work_is_unchecked_and_a_broken_one_beside_i
     assert [verdict for verdict, _ in found.values()] == ["couldn't check", "contradicted"]
 
 
-def test_many_anchors_that_fail_are_a_sites_unless_the_page_once_had_them(project, shop):
-    project.file("docs/api/cart.md", PAGE.replace("Exception Assertions", "Errors"))
-    links = [f"[a](api/cart.md#{anchor})" for anchor in ("exception-assertions", "one", "two")]
-
-    found = verdicts(project, "docs/a.md", links)
-
-    assert [verdict for verdict, _ in found.values()] == ["contradicted", "couldn't check", "couldn't check"]
-
-
 def test_a_file_deleted_since_the_last_commit_is_contradicted_unless_the_text_says_so(project, shop):
     (project.root / "src/shop/cart.py").unlink()
     stale = ["See `cart.py`.", "It moved to `shop/cart.py`.", "[a](/src/shop/cart.py)"]
@@ -149,38 +154,74 @@ def test_a_file_deleted_since_the_last_commit_is_contradicted_unless_the_text_sa
     assert found[stale[0]][1] == "src/shop/cart.py was deleted or moved in the working tree"
 
 
-def test_a_common_name_is_the_projects_own_if_the_file_stood_beside_the_document(project, shop):
-    project.file("tools/main.py")
+def test_a_deleted_file_is_contradicted_before_the_first_commit(project):
+    project.config({"presets": ["claims"]})
+    project.file("legacy/pricing.py")
+    project.git("init", "-q")
+    project.git("add", "legacy")
+    shutil.rmtree(project.root / "legacy")
+
+    assert contradicted(project, "README.md", ["`pricing.py`", "`absent.py`"]) == ["`pricing.py`"]
+
+
+def test_a_namesake_does_not_stand_in_for_a_deleted_file_but_a_name_outlasts_a_move(project, shop):
+    for name in ("NEWS.md", "src/NEWS.md", "tax.py", "shop/vat.py"):
+        project.file(name, name)
     project.commit_all()
-    project.git("rm", "-q", "tools/main.py")
-    line = "Run `main.py`."
+    project.git("rm", "-q", "NEWS.md")
+    project.git("mv", "tax.py", "shop/vat.py", "src/shop")
 
-    found = [verdicts(project, name, [line])[line][0] for name in ("tools/README.md", "docs/start.md")]
+    assert contradicted(project, "README.md", ["`NEWS.md`", "`tax.py`", "`shop/vat.py`"]) == [
+        "`NEWS.md`",
+        "`shop/vat.py`",
+    ]
 
-    assert found == ["contradicted", "couldn't check"]
 
-
-@pytest.fixture
-def long_history(project, shop):
-    commits = "commit refs/heads/long\ncommitter A <a@example.invalid> 1 +0000\ndata 1\nx\n" * 100
+def add_a_long_history(project):
+    commit = "commit refs/heads/long\ncommitter A <a@example.invalid> 1 +0000\ndata 1\nx\n"
+    commits = f"{commit}from {project.git('rev-parse', 'HEAD').strip()}\n{commit * 101}"
     subprocess.run(
         ["git", "fast-import", "--quiet"], input=commits.encode(), cwd=project.root, env=project.env, check=True
     )
     project.git("symbolic-ref", "HEAD", "refs/heads/long")
 
 
-def test_what_never_worked_in_a_long_history_may_be_a_sites_unless_it_is_a_slip_or_in_a_readme(project, long_history):
-    doubtful = ["[a](../features/one.md)", "[a](../money.md)", "[a](/docs/api/cart.md#made-by-a-plugin)"]
-    lines = [*doubtful, "[a](/docs/api/cart.md#exception-insertions)", "[a](absent.md)"]
+def test_a_link_that_never_worked_is_contradicted_however_long_the_history(project, shop):
+    add_a_long_history(project)
+    project.file("docs/mkdocs.yml")
+    project.file("docs/b.md", '```toml\n{{#include b.toml}}\n```\n{% note %}\n<A name="x"/>\n')
+    anchors = [f"[a](api/cart.md#{anchor})" for anchor in ("one", "two", "three")] + ["[a](b.md#one)"]
+    lines = [*anchors, "[a](features/one.md)", "[a](cart.md)", "[a](basket)", "[a](github.com/shop/cart)"]
 
-    found = [verdicts(project, name, lines) for name in ("src/reference.md", "src/README.md")]
-
-    assert [[line for line in lines if each[line][0] != "contradicted"] for each in found] == [doubtful, []]
+    assert contradicted(project, "docs/a.md", lines) == lines
 
 
-def test_what_a_long_history_never_had_is_an_example_except_in_a_guide_to_the_project(project, long_history):
-    line = "`src/shop/tax.py`"
+def test_an_anchor_that_keeps_its_punctuation_is_broken_on_a_forge(project, shop):
+    line = "[a](docs/api/cart.md#server.host)"
 
-    found = [verdicts(project, name, [line])[line][0] for name in ("docs/recipes.md", "CONTRIBUTING.md")]
+    assert verdicts(project, "README.md", [line])[line][1] == "no heading gives #server.host; there is #serverhost"
 
-    assert found == ["couldn't check", "contradicted"]
+
+def test_a_name_that_any_project_has_is_the_readers_in_a_manual(project, shop):
+    for name in ("package.json", "tools/main.py", "tools/prices.py"):
+        project.file(name)
+    project.commit_all()
+    add_a_long_history(project)
+    project.git("rm", "-qr", "package.json", "tools")
+    lines = ["`prices.py`", "`src/shop/tax.py`", "`main.py`", "`package.json`", "`src/tax.py`"]
+
+    found = [contradicted(project, name, lines) for name in ("docs/recipes.md", "tools/README.md", "CONTRIBUTING.md")]
+
+    assert found == [lines[:2], lines[:3], lines]
+
+
+def test_a_file_that_went_long_ago_is_meant_only_if_the_document_named_it_then(project, shop):
+    lines = ["`prices.py`", "`taxes.py`"]
+    for name, text in {"src/prices.py": "", "src/taxes.py": "", "docs/architecture.md": lines[0]}.items():
+        project.file(name, text)
+    project.commit_all()
+    project.git("rm", "-q", "src/prices.py", "src/taxes.py")
+    project.commit_all()
+    add_a_long_history(project)
+
+    assert contradicted(project, "docs/architecture.md", lines) == lines[:1]
