@@ -48,23 +48,24 @@ def test_each_change_of_a_pull_request_fires_once(project, hub):
 
 
 def test_a_check_that_turns_red_or_red_again_fires_beside_one_that_is_red_already(project, hub):
-    def has_tests(conclusion, id, minutes=9):
+    def has_tests(conclusion, id, minutes=9, scanned=1):
         outside = world.status("other-ci", "FAILURE") | {"createdAt": f"2027-01-01T00:{minutes:02}:00Z"}
+        scan = world.leg(world.job("scan", "failure", 5), None) | {"startedAt": f"2027-01-01T00:{scanned:02}:00Z"}
         jobs = (lint, world.job("tests", conclusion, id))
-        hub.has_checked_pull(*jobs, outcome=None, others=[outside], **QUIET)
+        hub.has_checked_pull(*jobs, outcome=None, others=[outside, scan], **QUIET)
 
     watching, lint = hub.watching, world.job("lint", "failure", 1)
     has_tests(None, 2)
     project.run("watch:github-pr:7")
     watching.awaited("checks_failed")
     fired = []
-    for count, change in enumerate([("failure", 2), ("failure", 3), ("failure", 3, 10)], 2):
+    for count, change in enumerate([("failure", 2), ("failure", 3), ("failure", 3, 10), ("failure", 3, 10, 2)], 2):
         has_tests(*change)
         fired.append(watching.awaited("checks_failed", count)["newly_failed"])
-    has_tests("success", 4, 10)
+    has_tests("success", 4, 10, 2)
     watching.polled()
 
-    assert fired == ["tests (job #2)", "tests (job #3)", "other-ci"] and len(watching.names()) == 4
+    assert fired == ["tests (job #2)", "tests (job #3)", "other-ci", "scan (check #5)"] and len(watching.names()) == 5
 
 
 def test_the_state_that_0_1_0_wrote_goes_on_where_it_stopped(project, hub):

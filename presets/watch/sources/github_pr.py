@@ -79,9 +79,9 @@ def _check_events(api: Api, pull: Pull, before: State, now: State, op: str) -> l
     confirmed = same_head and before.get("checks") == "passed" and before.get("legs") == legs
     if _verdict(checks) == "passed" and not confirmed:
         checks = known(verified_checks(api, rollup, pull.sha, MAX_WORKFLOWS))
-    verdict, red = _verdict(checks), {str(leg): None if leg.id else leg.since for leg in checks.red}
+    verdict, red = _verdict(checks), {str(leg): None if leg.kind == "job" else leg.since for leg in checks.red}
     now.update(sha=pull.sha, checks=verdict, legs=legs, red=list(red), red_since=red)
-    # A re-run job has a new id. A commit status has none, so its time tells one failure from the next.
+    # A re-run job has a new id. A commit status has none and an app may keep its check's, so there the time tells.
     earlier = {**{name: red.get(name) for name in before.get("red", [])}, **before.get("red_since", {})}
     fresh = [name for name, since in red.items() if not same_head or earlier.get(name, -1) != since]
     if verdict not in _CHECKS or (same_head and verdict == before.get("checks") and not fresh):
