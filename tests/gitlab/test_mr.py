@@ -139,8 +139,12 @@ def test_a_job_whose_runner_was_lost_does_not_blame_a_command_that_passed(projec
     red = gitlab.job(job(1, "unit", "failed", failure_reason="runner_system_failure"), log.encode())
     gitlab.merge(merge(head_pipeline=gitlab.pipeline(pipeline(70, "failed"), [red])))
 
-    for out in answers(project, "gl-mr:7:why", "gl-job:1:why"):
+    *explained, lines = answers(project, "gl-mr:7:why", "gl-job:1:why", "gl-job:1:fail")
+
+    for out in explained:
         assert "runner_system_failure" in out and "less than fail-under" in out and "db down" not in out
+        assert "failing step UNKNOWN" in out
+    assert "Failing step UNKNOWN, so these lines may be of steps that passed" in lines
 
 
 def test_conflict_hunks_come_from_a_merge_that_leaves_no_trace(project, gitlab):
