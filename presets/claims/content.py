@@ -79,9 +79,7 @@ class Content:
         Some give tabs, and the terms of a definition list, an anchor too, and some keep the words in a heading's tags.
         """
         terms = (_shown(term or tab) for term, tab in _TERM_OR_TAB.findall("\n".join(self.lines)))
-        tagged = (
-            line[:MAX_HEADING_CHARS].lower().lstrip("#") for line in self.lines if line.startswith("#") and "<" in line
-        )
+        tagged = (line[:MAX_HEADING_CHARS].lower() for line in self.lines if line.startswith("#") and "<" in line)
         forms = {
             form
             for heading in (*self._headings, *terms, *tagged)
@@ -138,7 +136,9 @@ def _judge_anchor(anchor: str, content: Content, site: Site) -> Verdict:
     near, missing = content.by_letters.get(_letters(wanted), ""), f"no heading gives #{one_line(anchor)}"
     if wanted in content.anchors:
         return "holds"
-    if site.has_own_anchors and (_dashed(wanted) if site.has_document else wanted) in content.site_slugs:
+    # No site keeps a backtick, or a `#` that was typed twice.
+    spelled = _dashed(wanted) if site.has_document and not re.search("[`#]", wanted) else wanted
+    if (site.has_own_anchors if near else site.may_have_document) and spelled in content.site_slugs:
         if near and site.has_document:
             return "holds"
         return Unknown("only some sites spell it so" + (f"; on a forge it is #{one_line(near)}" if near else ""))
@@ -146,7 +146,7 @@ def _judge_anchor(anchor: str, content: Content, site: Site) -> Verdict:
         return Contradicted(f"{missing}; there is #{one_line(near)}")
     if _letters(wanted) in content.fenced_headings:
         return Unknown(f"{missing}, except one that seems to be in a block of code")
-    if site.has_own_anchors and _is_nested(_letters(wanted), content):
+    if site.has_own_anchors and not anchor.islower() and _is_nested(_letters(wanted), content):
         return Unknown("only some sites put a heading's parents in its anchor")
     if content.includes_others and not site.is_on_forge:
         return Unknown(f"{missing}, but the page includes text from elsewhere")
@@ -160,9 +160,9 @@ def _is_nested(letters: str, content: Content) -> bool:
 
 
 def _dashed(anchor: str) -> str:
-    """Its words without their accents. No site makes a `#` of a heading, so one that was typed twice stays."""
+    """Its words, without their accents."""
     plain = "".join(each for each in unicodedata.normalize("NFKD", anchor) if not unicodedata.combining(each))
-    return "#" * plain.startswith("#") + "-".join(_WORD.findall(plain))
+    return "-".join(_WORD.findall(plain))
 
 
 def _letters(anchor: str) -> str:

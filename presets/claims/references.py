@@ -194,7 +194,7 @@ def _span(number: int, code: str) -> OpUse | PathUse | None:
 def _link(number: int, target: str) -> PathUse | None:
     if target.startswith("<") and target.endswith(">") and re.search(r"[./#]", target):
         target = target[1:-1]
-    if re.match(r"[A-Za-z][\w+.-]*:|//|[<{$`]|@/", target) or (target[:1] == "#" and target[1:] in _PAGE_TOP):
+    if re.match(r"[A-Za-z][\w+.-]*:|//|[<{$`]|@\w*/", target) or (target[:1] == "#" and target[1:] in _PAGE_TOP):
         return None
     path, _, anchor = target.partition("#")
     use = PathUse(number, target, unquote(path.partition("?")[0]), link=True)

@@ -11,7 +11,7 @@ from _supertool import MEGABYTE, read_bytes
 
 PAGE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".ipynb", ".html")
 _INDEXES = ("index", "README", "_index", "readme")
-_ASSET_FOLDERS = ("", "public", "static", "src", "content")
+_ASSET_FOLDERS = ("", "public", "static", "src", "content", ".vuepress/public")
 _SPHINX = re.compile(r"conf\.py")
 _GENERATOR = re.compile(
     r"conf\.py|mkdocs\.ya?ml|zensical\.toml|book\.toml|_config\.yml|hugo\.\w+|_quarto\.yml|\.v(?:ite|ue)press|\.nojekyll"

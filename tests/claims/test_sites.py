@@ -50,10 +50,18 @@ GENERATORS = {
         "couldn't check": ["`src/app.py`"],
         "contradicted": [
             *("[a](../api/basket)", "[a](api/cart.md)", "[a](../../api/cart.md)", "[a](../api/cart.md##server-host)"),
-            "`src/shop/tax.py`",
+            *(
+                "[a](../api/cart.md#`server-host`)",
+                "[a](../api/cart.md#cart-exception-assertions)",
+                "`src/shop/tax.py`",
+            ),
         ],
     },
-    "docusaurus.config.js": {"holds": ["[a](api/cart.md)"], "contradicted": ["[a](../api/cart.md#server-host)"]},
+    "docusaurus.config.js": {
+        "holds": ["[a](api/cart.md)", "![a](@site/static/a.png)"],
+        "contradicted": ["[a](../api/cart.md#server-host)"],
+    },
+    "docs/.vuepress/public/cart.svg": {"holds": ["![a](/cart.svg)"]},
     "docs/conf.py": {"holds": ["[a](#rounding)", "[a](genindex)"], "couldn't check": ["[a](shop.total)", "[a](#Cart)"]},
 }
 
@@ -123,6 +131,7 @@ SITES = {
     "generated headings": ({"docs/b.md": "[[autodoc]] Cart"}, "docs/a.md", "[a](b.md#shop.Cart)"),
     "a tab": ({"docs/b.md": '=== "With npm"'}, "docs/a.md", "[a](b.md#with-npm)"),
     "the original's anchor": ({"docs/de/money.md": "# Runden"}, "docs/de/a.md", "[a](/money#rounding)"),
+    "a term": ({"docs/book.toml": "", "docs/b.md": "# B\n\nnet\n  : Without tax.\n"}, "docs/a.md", "[a](b.md#net)"),
     "a macro": ({"docs/b.md": "{{ reference('cart') }}"}, "docs/a.md", "[a](b.md#total)"),
     "a tag in a heading": ({"docs/b.md": '## <a name="x"></a> Tax'}, "docs/a.md", "[a](b.md#a-name-x-a-tax)"),
     "an old version": (MKDOCS, "website/version-1/a.md", "![a](./public/logo.png)"),
