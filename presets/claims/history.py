@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
-from functools import cached_property
+from functools import cache, cached_property
 
 from presets._shared.files.gitignore import rules_above
 from presets._shared.git.repo import Git
@@ -20,6 +20,8 @@ class History:
 
     def __init__(self, top: str) -> None:
         self._git = Git(top, "")
+        # A document may name one file many times.
+        self._ask = cache(self._git.ask)
 
     @cached_property
     def _commits(self) -> str:
@@ -67,13 +69,13 @@ class History:
     def was_cited(self, path: str, words: str, document: str) -> bool:
         """Whether a document of this base name had these words while the removed file was still there."""
         pattern = f":(glob)**/{glob.escape(document)}"
-        asked = self._git.ask("grep", "-qF", "-e", words, self._before(path), "--", pattern)
+        asked = self._ask("grep", "-qF", "-e", words, self._before(path), "--", pattern)
         return not isinstance(asked, Unknown)
 
     def stood_with(self, path: str, others: list[str]) -> bool:
         """Whether all the others were there before the file was removed, so that it was not moved to one of them."""
         asked = "".join(f"{self._before(path)}:{other}\n" for other in others)
-        found = self._git.ask("cat-file", "--batch-check", stdin=os.fsencode(asked))
+        found = self._ask("cat-file", "--batch-check", stdin=os.fsencode(asked))
         return isinstance(found, str) and " missing\n" not in found
 
     def _before(self, path: str) -> str:

@@ -7,7 +7,7 @@ import re
 
 from presets._shared.render import Unknown
 from presets.claims.checkout import PLACEHOLDER, Checkout, Found, starts_here
-from presets.claims.references import PathUse, has_file_extension, is_address
+from presets.claims.references import PathUse, is_address, is_file_name
 from presets.claims.site import Site
 from presets.claims.verdicts import Verdict
 
@@ -38,14 +38,12 @@ def follow(here: Checkout, use: PathUse) -> Found:
     if not here.is_inside(plain):
         return Unknown("it lies outside the repository")
     # An address from a site's top is too short to tell one deleted folder from another.
-    former = (
-        filter(has_file_extension, places) if is_page and link.startswith("/") and site.may_have_document else places
-    )
+    former = filter(is_file_name, places) if is_page and link.startswith("/") and site.may_have_document else places
     gone = next((path for path in former if here.history.removed(here.relative(path))), "")
     # A site redirects the addresses that it has published.
     if gone and not (is_page and site.may_have_document and here.history.went_long_ago(here.relative(gone))):
         return here.missing(gone)
-    if site.is_sphinx and not has_file_extension(link):
+    if site.is_sphinx and not is_file_name(link):
         return here.document if link in _SPHINX_PAGES else Unknown(_SPHINX_OBJECT)
     if why := _how_a_site_may_serve(here, link, plain):
         return Unknown(why)

@@ -8,7 +8,7 @@ import re
 from _supertool import capped, one_line
 from presets._shared.render import Unknown
 from presets.claims.checkout import PLACEHOLDER, Checkout, Found, starts_here
-from presets.claims.references import PathUse, has_file_extension
+from presets.claims.references import PathUse, is_file_name
 from presets.claims.verdicts import Contradicted
 
 _PAST = re.compile(
@@ -40,7 +40,7 @@ def locate(here: Checkout, use: PathUse) -> Found:
     if found := next(filter(os.path.exists, places), ""):
         return found
     has_folder, matches = "/" in use.path.rstrip("/"), here.ending_in(use.path)
-    names_a_file = use.first is not None or has_file_extension(use.path) or use.path.endswith("/")
+    names_a_file = use.first is not None or is_file_name(use.path) or use.path.endswith("/")
     if gone := _former(here, use, places, matches):
         return _missing(here, use, gone, was_here=True)
     if PLACEHOLDER.search(use.path):
@@ -64,12 +64,14 @@ def _former(here: Checkout, use: PathUse, places: list[str], matches: list[str])
     """The removed file that the name led to while that was there."""
     history, end = here.history, use.path.removeprefix("./")
     gone = [name for name in map(here.relative, places) if history.removed(name)]
-    if not gone and not matches:
-        gone = [name for name in history.removed_ending_in(end) if not _SAMPLE.search(name.removesuffix(end))]
+    if not (gone or matches):
+        gone = list(history.removed_ending_in(end))
     if not gone:
         return ""
     if history.went_long_ago(gone[0]) and (
-        PLACEHOLDER.search(end) or not history.was_cited(gone[0], f"`{use.path}", os.path.basename(here.document))
+        PLACEHOLDER.search(end)
+        or _SAMPLE.search(gone[0].removesuffix(end))
+        or not history.was_cited(gone[0], f"`{use.path}", os.path.basename(here.document))
     ):
         return ""
     # A name without a folder is still right after a move.
@@ -97,14 +99,14 @@ def _excuse(here: Checkout, use: PathUse, name: str, *, was_here: bool) -> str:
     is_local = not here.site.has_document or os.path.basename(document).lower() == "readme.md"
     is_its_part = is_local and name.startswith(f"{os.path.dirname(document)}/")
     is_own = is_its_part or here.is_small or _ABOUT_THE_PROJECT.search(document)
-    is_in_full = folder and name == use.path.removeprefix("./") and has_file_extension(base)
+    is_in_full = folder and name == use.path.removeprefix("./") and is_file_name(base)
     if was_here and is_in_full and is_own:
         return ""
     if was_here and not _is_common(use.path) and (is_in_full or not here.history.went_long_ago(name)):
         return ""
     if use.to_make:
         return "the text speaks of making it"
-    if not (re.search(r"\.[a-z]|^$", base) or has_file_extension(base) or here.history.removed(name)):
+    if not (re.search(r"\.[a-z]|^$", base) or is_file_name(base) or here.history.removed(name)):
         return "it may be no path"
     while folder and not os.path.isdir(os.path.join(here.top, folder)):
         folder = folder.rpartition("/")[0]

@@ -36,13 +36,13 @@ _COUNTER_EXAMPLE = re.compile(
     re.IGNORECASE,
 )
 _TO_MAKE = re.compile(
-    r"\b(?:creat(?:e|es|ing)|generat(?:e|es|ed|ing)|(?:add|write|make|defin(?:e|ing)) an?|new|save|named?|called|your"
-    r"|e\.g|for example)\b(?:[^.]|\.\S){0,100}$",
+    r"\b(?:creat(?:e|es|ing)|generat(?:e|es|ed(?! by)|ing)|(?:add|write|make|defin(?:e|ing)) an?|a new|save"
+    r"|named?|called|your|e\.g|for example)\b(?:[^.]|\.\S){0,100}$",
     re.IGNORECASE,
 )
 # The reference follows the NUL.
 _GONE = re.compile(
-    r"\b(?:former(?:ly)?|previously|used to|old|(?:re)?moved|deleted|renamed|replace[sd])\b"
+    r"\b(?:former(?:ly)?|previously|used to|(?:re)?moved|deleted|renamed|replace[sd])\b"
     r"(?:(?! to | by )[^.\0]){0,30}\0"
     r"|\0(?:[^.]|\.\S)*\b(?:(?:is|are|was|were|been) (?:(?:re)?moved|deleted|renamed|replaced|gone)|no longer)\b",
     re.IGNORECASE,
@@ -111,7 +111,7 @@ def headings_of(text: str) -> list[tuple[str, int, int]]:
     return [(name, start, end) for _, name, _, _, _, start, end in GRAMMARS["markdown"].rows(text)]
 
 
-def has_file_extension(path: str) -> bool:
+def is_file_name(path: str) -> bool:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     return extension in (_EXTENSIONS if stem else _BARE_FILES)
 
@@ -184,7 +184,7 @@ def _span(number: int, code: str) -> OpUse | PathUse | None:
     text = code.strip().replace("\\|", "|")
     path = _PATH.fullmatch(text)
     # A bare word before a number is far more often an op than a file, unless it is spelled like `Makefile`.
-    if path and ("/" in path["path"] or has_file_extension(path["path"]) or (path["first"] and text[0].isupper())):
+    if path and ("/" in path["path"] or is_file_name(path["path"]) or (path["first"] and text[0].isupper())):
         first = int(path["first"]) if path["first"] else None
         return PathUse(number, text, path["path"], False, first, int(path["last"] or first or 0), path["anchor"] or "")
     op = _OP.fullmatch(text.strip("'\""))
