@@ -35,23 +35,28 @@ class Tree:
             return "holds"
         if os.path.isdir(found):
             found = next(filter(os.path.isfile, pages_at(found)), found)
-        if found not in self._contents:
-            self._contents[found] = self._read(found)
-        content = self._contents[found]
+        content = self._content(found)
         if isinstance(content, Unknown):
             return content
         verdict = judge_content(use, content, self._here.site)
-        if isinstance(verdict, Contradicted) and use.anchor and not use.path:
-            if not content.has_title and self._here.site.is_stray:
-                return Unknown(f"{verdict.why}, but the text has no title, so it may be part of a longer page")
-            return as_label(self._here, use.anchor) or verdict
-        if isinstance(verdict, Contradicted) and use.anchor and use.path.startswith("/") and self._has_rivals(use):
-            return Unknown(f"{verdict.why}, but several pages may have this address")
-        return verdict
+        if not (isinstance(verdict, Contradicted) and use.anchor):
+            return verdict
+        if not use.path and not content.has_title and self._here.site.is_stray:
+            return Unknown(f"{verdict.why}, but the text has no title, so it may be part of a longer page")
+        if use.path.startswith("/") and self._holds_on_a_rival(use):
+            return Unknown(f"{verdict.why}, but another page that may have this address has one")
+        return (None if use.path else as_label(self._here, use.anchor)) or verdict
 
-    def _has_rivals(self, use: PathUse) -> bool:
-        """As a translation and its original have, since the top of the site is not known."""
-        return len(set(filter(os.path.isfile, self._here.site.sources(use.path)))) > 1
+    def _holds_on_a_rival(self, use: PathUse) -> bool:
+        """A translation and its original are rivals for an address, since the top of the site is not known."""
+        site = self._here.site
+        rivals = map(self._content, filter(os.path.isfile, site.sources(use.path)))
+        return any(isinstance(rival, Content) and judge_content(use, rival, site) == "holds" for rival in rivals)
+
+    def _content(self, path: str) -> Content | Unknown:
+        if path not in self._contents:
+            self._contents[path] = self._read(path)
+        return self._contents[path]
 
     def _read(self, path: str) -> Content | Unknown:
         try:

@@ -54,7 +54,7 @@ class Site:
         parts = [] if parts == ["."] else parts
         self._folders = [os.path.join(top, *parts[:depth]) for depth in range(len(parts), -1, -1)]
         self._settings: dict[re.Pattern[str], bool] = {}
-        self._is_in_docs = any(part in _SITE_FOLDERS for part in parts)
+        self._is_in_docs = any(part.lower() in _SITE_FOLDERS for part in parts)
         self.is_translation = any(map(_TRANSLATION.fullmatch, parts)) and "en" not in parts
         self._is_in_site = any(part in _SITE_FOLDERS and part not in _DOCS_FOLDERS for part in parts)
 

@@ -206,6 +206,13 @@ def test_a_link_that_never_worked_is_contradicted_however_long_the_history(proje
     assert contradicted(project, "docs/a.md", lines) == lines
 
 
+def test_an_anchor_that_no_page_has_is_contradicted_in_a_translation_and_in_a_manual_without_a_title(project, shop):
+    project.file("docs/de/money.md", "# Runden")
+
+    for document, line in {"docs/de/a.md": "[a](/money#absent)", "Documentation/Usage.md": "[a](#absent)"}.items():
+        assert contradicted(project, document, [line]) == [line]
+
+
 def test_an_anchor_that_keeps_its_punctuation_is_broken_on_a_forge(project, shop):
     line = "[a](docs/api/cart.md#server.host)"
 
