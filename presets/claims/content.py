@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+import string
 import unicodedata
 from bisect import bisect
 from collections import Counter
@@ -17,6 +18,8 @@ from presets.claims.site import Site
 from presets.claims.verdicts import Contradicted, Verdict
 
 MAX_HEADING_CHARS = 2000
+# No known generator leaves these in an anchor.
+_NEVER_KEPT = set(string.punctuation) - set("$.-_")
 # An invisible mark that some anchors keep after an emoji, and some do not.
 _EMOJI_STYLE = "\ufe0f"
 _CODE_OR_MARKUP = re.compile(
@@ -136,8 +139,7 @@ def _judge_anchor(anchor: str, content: Content, site: Site) -> Verdict:
     near, missing = content.by_letters.get(_letters(wanted), ""), f"no heading gives #{one_line(anchor)}"
     if wanted in content.anchors:
         return "holds"
-    # No site keeps a backtick, or a `#` that was typed twice.
-    spelled = _dashed(wanted) if site.has_document and not re.search("[`#]", wanted) else wanted
+    spelled = _dashed(wanted) if site.has_document and _NEVER_KEPT.isdisjoint(wanted) else wanted
     if (site.has_own_anchors if near else site.may_have_document) and spelled in content.site_slugs:
         if near and site.has_document:
             return "holds"

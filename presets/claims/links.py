@@ -67,8 +67,8 @@ def _how_a_site_may_serve(here: Checkout, link: str, plain: str) -> str:
         return "it is missing from here, but the site may take the file of this name from another folder"
     if _FRAGMENT.search(here.relative(here.document)) and site.may_have_document:
         return "it is missing from here, but this text may be included in another page"
-    if site.may_have_document and any(map(os.path.exists, site.from_above(link))):
-        return "it is there from a folder above, as only some sites read a link"
+    if any(os.path.exists(os.path.join(folder, link)) for folder in site.included_in):
+        return "it is missing from here, but is there from the page that may include this text"
     return ""
 
 

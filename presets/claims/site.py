@@ -82,10 +82,10 @@ class Site:
     @property
     def may_have_document(self) -> bool:
         """The generator of a folder of docs may live in another repository."""
-        return self._is_in_docs or self.has_document or bool(self._included_in)
+        return self._is_in_docs or self.has_document or bool(self.included_in)
 
     @cached_property
-    def _included_in(self) -> list[str]:
+    def included_in(self) -> list[str]:
         """A site shows CHANGELOG.md through a page of the same name, whose folder its links may then start from."""
         name = os.path.basename(self._document).lower()
         folders = [os.path.join(self._top, each) for each in _SITE_FOLDERS] if len(self._folders) == 1 else []
@@ -117,6 +117,8 @@ class Site:
 
     def sources(self, link: str) -> Iterator[str]:
         """The files that a link could be served from, the likeliest first."""
+        if self.has_document and os.path.basename(link) == "index.md":
+            link = link.removesuffix(".md")  # A README is served as the index.
         if link.startswith("/"):
             bases = [os.path.join(folder, assets) for folder in self._folders for assets in _ASSET_FOLDERS]
         else:
@@ -125,18 +127,14 @@ class Site:
             is_deeper = self.has_document and not link.endswith(".md")
             bases = [self._folders[0], *([os.path.splitext(self._document)[0]] if is_deeper else [])]
         yield from _below(bases, link)
-        if self.has_document:
-            yield from self.from_above(link)
+        # docsify and Docusaurus also read a link from the top of the site.
+        if self.has_document and not link.startswith(".") and not self._has(_LINKS_FROM_PAGE):
+            tops = (os.path.join(folder, assets) for folder in self._folders[1:] for assets in _ASSET_FOLDERS[:3])
+            yield from _below(tops, link)
 
     def has_folder_of(self, link: str) -> bool:
         """Whether the pages beside the link's target are files here."""
         return any(os.path.isdir(os.path.dirname(path)) for path in self.sources(link.rstrip("/")))
-
-    def from_above(self, link: str) -> Iterator[str]:
-        """docsify, Docusaurus and Doxygen also read a link from the top of the site."""
-        tops = [] if self._has(_LINKS_FROM_PAGE) else self._folders[1:]
-        above = [] if link.startswith(".") else [*tops, *self._included_in]
-        return _below((os.path.join(folder, assets) for folder in above for assets in _ASSET_FOLDERS[:3]), link)
 
 
 def _below(folders: Iterable[str], link: str) -> Iterator[str]:

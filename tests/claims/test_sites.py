@@ -44,11 +44,13 @@ ANYWHERE = {
     ],
 }
 GENERATORS = {
-    "": {"couldn't check": ["[a](../api/cart.md#server-host)", "[a](api/cart.md)"], "contradicted": ["`src/app.py`"]},
+    "": {"couldn't check": ["[a](../api/cart.md#server-host)"], "contradicted": ["`src/app.py`", "[a](api/cart.md)"]},
+    "docs/book.toml": {"holds": ["[a](../api/index.md)"]},
     "mkdocs.yml": {
         "holds": ["[a](../api/cart.md#server-host)", "[a](../../api/cart/)"],
         "couldn't check": ["`src/app.py`"],
         "contradicted": [
+            "[a](../api/cart.md#[server.host])",
             *("[a](../api/basket)", "[a](api/cart.md)", "[a](../../api/cart.md)", "[a](../api/cart.md##server-host)"),
             *(
                 "[a](../api/cart.md#`server-host`)",
