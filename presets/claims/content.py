@@ -19,7 +19,7 @@ from presets.claims.verdicts import Contradicted, Verdict
 
 MAX_HEADING_CHARS = 2000
 # No known generator leaves these in an anchor.
-_NEVER_KEPT = set(string.punctuation) - set("$.-_")
+_NEVER_KEPT = set(string.punctuation) - set("$-_")
 # An invisible mark that some anchors keep after an emoji, and some do not.
 _EMOJI_STYLE = "\ufe0f"
 _CODE_OR_MARKUP = re.compile(
@@ -41,7 +41,7 @@ _NESTED_HEADING = re.compile(r"^(?:[ \t]{4}|[ \t]*(?:>|[-*+] |\d+\. ))[ \t>]*#{1
 _INCLUSION = re.compile(
     r"^::: (?!tip|info|warning|danger|details|code-group|note|raw|caution|callout|tab)\w|^\[\[autodoc\]\]"
     r"|^import \w+ from .*\.mdx?['\"]|\{\{[#<%] ?include|\{[%!]-?\s{0,9}include|!include\("
-    r"|^[ \t]*(?:--8<--(?:$|.*\.md)|\{\{(?![<%])|\{%-? ?for )",
+    r"|^[ \t]*(?:--8<--(?:$|.*\.md)|\{\{(?![<%]).*\}\}$|\{%-? ?for )",
     re.MULTILINE,
 )
 _DIRECTIVE = re.compile(
@@ -77,7 +77,7 @@ class Content:
 
     @cached_property
     def site_slugs(self) -> set[str]:
-        """As sites make them: punctuation becomes one dash or none, and a remark in brackets may be left out.
+        """As sites make them: punctuation becomes one dash or none, and a remark or an emoji may be left out.
 
         Some give tabs, and the terms of a definition list, an anchor too, and some keep the words in a heading's tags.
         """
@@ -86,7 +86,7 @@ class Content:
         forms = {
             form
             for heading in (*self._headings, *terms, *tagged)
-            for form in (heading, re.split(r" [(\[]", heading)[0])
+            for form in (heading, re.split(r" [(\[]", heading)[0], re.sub(r":\w+:", "", heading))
         }
         slugs = {*self._slugs, *map(_slug, forms)}
         return {_dashed(each) for each in (*forms, *slugs, *(slug.replace("_", "") for slug in slugs))}
@@ -144,14 +144,14 @@ def _judge_anchor(anchor: str, content: Content, site: Site) -> Verdict:
         if near and site.has_document:
             return "holds"
         return Unknown("only some sites spell it so" + (f"; on a forge it is #{one_line(near)}" if near else ""))
+    if content.includes_others and not site.is_on_forge:
+        return Unknown(f"{missing}, but the page includes text from elsewhere")
     if near:
         return Contradicted(f"{missing}; there is #{one_line(near)}")
     if _letters(wanted) in content.fenced_headings:
         return Unknown(f"{missing}, except one that seems to be in a block of code")
     if site.has_own_anchors and not anchor.islower() and _is_nested(_letters(wanted), content):
         return Unknown("only some sites put a heading's parents in its anchor")
-    if content.includes_others and not site.is_on_forge:
-        return Unknown(f"{missing}, but the page includes text from elsewhere")
     return Contradicted(missing)
 
 

@@ -53,7 +53,9 @@ def follow(here: Checkout, use: PathUse) -> Found:
 def _how_a_site_may_serve(here: Checkout, link: str, plain: str) -> str:
     site, is_page = here.site, is_address(link)
     stem = link.rstrip("/").rpartition("/")[2].lower().partition(".")[0]
-    if link.startswith("/") and (site.has_document or is_page or not starts_here(plain, link.lstrip("/"))):
+    if link.startswith("/") and (
+        site.has_document or (is_page and not site.is_on_forge) or not starts_here(plain, link.lstrip("/"))
+    ):
         return "no file has this address, which the site may generate or redirect"
     if site.is_on_forge:
         return ""

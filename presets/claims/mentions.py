@@ -19,14 +19,14 @@ _PAST = re.compile(
 _COMMON_NAME = re.compile(
     r"(?i)(?:index|main|app|application|mod|lib|build|setup|config|conf|conftest|settings|tests?|utils?|types|server"
     r"|client|example|package|requirements|readme|manifest|style|custom|__init__|__main__)\.[\w.]+"
-    r"|.*\.(?:config\.\w+|lock|ini|cfg|json|toml|ya?ml)|\..*|[a-z]+file"
 )
+_SETTINGS = re.compile(r".*\.(?:config\.\w+|lock|ini|cfg|json|toml|ya?ml)|\..*|[A-Z][a-z]+file")
 _COMMON_FOLDERS = re.compile(
     r"(?:(?:\.[\w.-]*|src|app|lib|cmd|docs?|tests?|spec|support|public|static|assets|config|packages|scripts|workflows)"
     r"(?:/|$))*"
 )
 _ABOUT_THE_PROJECT = re.compile(
-    r"(?i)contribut|develop|\bdev\b|internal|architect|maintain|hacking|\brelease|agents|claude\.md|copilot"
+    r"(?i)contribut|develop|\bdev\b|internal|architect|maintain|hacking|\brelease|agents|claude\.md|^\."
 )
 # A path that only ends like one in such a folder is the reader's, who has a project like it.
 _SAMPLE = re.compile(r"(?i)(?:^|/)_*(?:testdata|fixtures?|examples?|samples?|templates?)_*/")
@@ -68,6 +68,7 @@ def _former(here: Checkout, use: PathUse, places: list[str], matches: list[str])
         gone = list(history.removed_ending_in(end))
     if not gone:
         return ""
+    gone.sort(key=history.went_long_ago)
     if history.went_long_ago(gone[0]) and (
         PLACEHOLDER.search(end)
         or _SAMPLE.search(gone[0].removesuffix(end))
@@ -115,9 +116,6 @@ def _excuse(here: Checkout, use: PathUse, name: str, *, was_here: bool) -> str:
 
 def _is_common(path: str) -> bool:
     folder, _, base = path.rstrip("/").removeprefix("./").rpartition("/")
-    is_plain_folder = path.endswith("/") and not folder
-    return (
-        is_plain_folder
-        or folder.startswith(".")
-        or bool(_COMMON_NAME.fullmatch(base) and _COMMON_FOLDERS.fullmatch(folder))
-    )
+    if not folder and (path.endswith("/") or _SETTINGS.fullmatch(base)):
+        return True
+    return bool(_COMMON_NAME.fullmatch(base) and _COMMON_FOLDERS.fullmatch(folder))

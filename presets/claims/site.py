@@ -54,7 +54,8 @@ class Site:
         parts = [] if parts == ["."] else parts
         self._folders = [os.path.join(top, *parts[:depth]) for depth in range(len(parts), -1, -1)]
         self._settings: dict[re.Pattern[str], bool] = {}
-        self._is_in_docs = any(part.lower() in _SITE_FOLDERS for part in parts)
+        is_all_site = any(os.path.isdir(os.path.join(top, name)) for name in (".vitepress", ".vuepress"))
+        self._is_in_docs = is_all_site or any(part.lower() in _SITE_FOLDERS for part in parts)
         self.is_translation = any(map(_TRANSLATION.fullmatch, parts)) and "en" not in parts
         self._is_in_site = any(part in _SITE_FOLDERS and part not in _DOCS_FOLDERS for part in parts)
 
@@ -117,6 +118,9 @@ class Site:
 
     def sources(self, link: str) -> Iterator[str]:
         """The files that a link could be served from, the likeliest first."""
+        is_readme = os.path.basename(self._document).lower() == "readme.md"
+        if is_readme and self.is_on_forge and not any(map(_GENERATOR.fullmatch, _names_in(self._top))):
+            return
         if self.has_document and os.path.basename(link) == "index.md":
             link = link.removesuffix(".md")  # A README is served as the index.
         if link.startswith("/"):

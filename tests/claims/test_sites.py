@@ -135,6 +135,8 @@ SITES = {
     "a tab": ({"docs/b.md": '=== "With npm"'}, "docs/a.md", "[a](b.md#with-npm)"),
     "the original's anchor": ({"docs/de/money.md": "# Runden"}, "docs/de/a.md", "[a](/money#rounding)"),
     "a term": ({"docs/book.toml": "", "docs/b.md": "# B\n\nnet\n  : Without tax.\n"}, "docs/a.md", "[a](b.md#net)"),
+    "an emoji": ({"docs/b.md": "## :cart: Totals"}, "docs/a.md", "[a](b.md#totals)"),
+    "a site at the top": ({".vitepress/config.js": "", "b.md": '=== "SSR/SSG"'}, "guide/a.md", "[a](/b#ssr-ssg)"),
     "a macro": ({"docs/b.md": "{{ reference('cart') }}"}, "docs/a.md", "[a](b.md#total)"),
     "a tag in a heading": ({"docs/b.md": '## <a name="x"></a> Tax'}, "docs/a.md", "[a](b.md#a-name-x-a-tax)"),
     "an old version": (MKDOCS, "website/version-1/a.md", "![a](./public/logo.png)"),
@@ -201,7 +203,7 @@ def add_a_long_history(project):
 def test_a_link_that_never_worked_is_contradicted_however_long_the_history(project, shop):
     add_a_long_history(project)
     project.file("docs/mkdocs.yml")
-    project.file("docs/b.md", '```toml\n{{#include b.toml}}\n```\n{% note %}\n<A name="x"/>\n')
+    project.file("docs/b.md", '```toml\n{{#include b.toml}}\n```\n{{ version }} is out.\n{% note %}\n<A name="x"/>\n')
     anchors = [f"[a](api/cart.md#{anchor})" for anchor in ("one", "two", "three")] + ["[a](b.md#one)"]
     lines = [*anchors, "[a](features/one.md)", "[a](cart.md)", "[a](basket)", "[a](github.com/shop/cart)"]
 
@@ -215,23 +217,31 @@ def test_an_anchor_that_no_page_has_is_contradicted_in_a_translation_and_in_a_ma
         assert contradicted(project, document, [line]) == [line]
 
 
-def test_an_anchor_that_keeps_its_punctuation_is_broken_on_a_forge(project, shop):
-    line = "[a](docs/api/cart.md#server.host)"
+def test_what_only_a_site_makes_work_is_broken_in_a_readme(project, shop):
+    line, addresses = "[a](docs/api/cart.md#server.host)", ["[a](docs/api/cart)", "[a](/docs/api/cart)"]
 
     assert verdicts(project, "README.md", [line])[line][1] == "no heading gives #server.host; there is #serverhost"
+    assert contradicted(project, "README.md", addresses) == addresses
 
 
 def test_a_name_that_any_project_has_is_the_readers_in_a_manual(project, shop):
-    for name in ("package.json", "tools/main.py", "tools/prices.py"):
+    for name in ("package.json", "tools/main.py", "tools/prices.py", ".github/workflows/fuzz.yml"):
         project.file(name)
     project.commit_all()
     add_a_long_history(project)
-    project.git("rm", "-qr", "package.json", "tools")
-    lines = ["`prices.py`", "`src/shop/tax.py`", "`main.py`", "`package.json`", "`src/tax.py`"]
+    project.git("rm", "-qr", "package.json", "tools", ".github")
+    lines = [
+        "`prices.py`",
+        "`src/shop/tax.py`",
+        "`.github/workflows/fuzz.yml`",
+        "`main.py`",
+        "`package.json`",
+        "`src/tax.py`",
+    ]
 
     found = [contradicted(project, name, lines) for name in ("docs/recipes.md", "tools/README.md", "CONTRIBUTING.md")]
 
-    assert found == [lines[:2], lines[:3], lines]
+    assert found == [lines[:3], lines[:4], lines]
 
 
 def test_a_file_that_went_long_ago_is_meant_only_if_the_document_named_it_then(project, shop):
