@@ -69,10 +69,10 @@ class Checkout:
         return len(self._names) < _MANY_NAMES and not self.history.is_long and not self.site.has_document
 
     @property
-    def labels(self) -> set[str]:
+    def labels(self) -> dict[str, set[str]]:
         return self._shared("labels", self._read_labels)
 
-    def _read_labels(self) -> set[str]:
+    def _read_labels(self) -> dict[str, set[str]]:
         pages = (name for base, names in self._names.items() if base.endswith(PAGE_SUFFIXES[:4]) for name in names)
         return labels_in(os.path.join(self.top, page) for page in pages)
 

@@ -79,17 +79,22 @@ class Content:
     def site_slugs(self) -> set[str]:
         """As sites make them: punctuation becomes one dash or none, and a remark or an emoji may be left out.
 
-        Some give tabs, and the terms of a definition list, an anchor too, and some keep the words in a heading's tags.
+        Some keep the words in a heading's tags.
         """
-        terms = (_shown(term or tab) for term, tab in _TERM_OR_TAB.findall("\n".join(self.lines)))
         tagged = (line[:MAX_HEADING_CHARS].lower() for line in self.lines if line.startswith("#") and "<" in line)
         forms = {
             form
-            for heading in (*self._headings, *terms, *tagged)
+            for heading in (*self._headings, *tagged)
             for form in (heading, re.split(r" [(\[]", heading)[0], re.sub(r":\w+:", "", heading))
         }
         slugs = {*self._slugs, *map(_slug, forms)}
         return {_dashed(each) for each in (*forms, *slugs, *(slug.replace("_", "") for slug in slugs))}
+
+    @cached_property
+    def term_slugs(self) -> set[str]:
+        """Of the terms of a definition list, and of tabs."""
+        terms = [_shown(term or tab) for term, tab in _TERM_OR_TAB.findall("\n".join(self.lines))]
+        return {_dashed(each) for term in terms for each in (term, _slug(term))}
 
     @cached_property
     def by_letters(self) -> dict[str, str]:
@@ -140,7 +145,9 @@ def _judge_anchor(anchor: str, content: Content, site: Site) -> Verdict:
     if wanted in content.anchors:
         return "holds"
     spelled = _dashed(wanted) if site.has_document and _NEVER_KEPT.isdisjoint(wanted) else wanted
-    if (site.has_own_anchors if near else site.may_have_document) and spelled in content.site_slugs:
+    if site.may_have_document and spelled in content.term_slugs:
+        return Unknown("only some sites give a term or a tab an anchor")
+    if site.has_own_anchors and spelled in content.site_slugs:
         if near and site.has_document:
             return "holds"
         return Unknown("only some sites spell it so" + (f"; on a forge it is #{one_line(near)}" if near else ""))

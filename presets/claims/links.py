@@ -33,8 +33,8 @@ def follow(here: Checkout, use: PathUse) -> Found:
         return Unknown("it is a page of the forge")
     name = link.rstrip("/").rpartition("/")[2].lower()
     is_page = is_address(link)
-    if (is_page or site.is_sphinx) and not here.labels.isdisjoint([link.strip("/").lower(), name]):
-        return Unknown("it is a label, whose headings are not known") if use.anchor else here.document
+    if (is_page or site.is_sphinx) and (pages := here.labels.get(link.strip("/").lower()) or here.labels.get(name)):
+        return Unknown("several pages have this label") if use.anchor and len(pages) > 1 else min(pages)
     if not here.is_inside(plain):
         return Unknown("it lies outside the repository")
     # An address from a site's top is too short to tell one deleted folder from another.

@@ -18,9 +18,9 @@ _PAST = re.compile(
 # Names that any project may have, so that a mention need not mean this one's.
 _COMMON_NAME = re.compile(
     r"(?i)(?:index|main|app|application|mod|lib|build|setup|config|conf|conftest|settings|tests?|utils?|types|server"
-    r"|client|example|package|requirements|readme|manifest|style|custom|__init__|__main__)\.[\w.]+"
+    r"|client|example|package|package-lock|pyproject|cargo|requirements|tsconfig|tox|mkdocs|docker-compose|readme"
+    r"|manifest|style|custom|__init__|__main__)\.[\w.]+|.*\.(?:config\.\w+|lock)|\..*|[a-z]+file"
 )
-_SETTINGS = re.compile(r".*\.(?:config\.\w+|lock|ini|cfg|json|toml|ya?ml)|\..*|[A-Z][a-z]+file")
 _COMMON_FOLDERS = re.compile(
     r"(?:(?:\.[\w.-]*|src|app|lib|cmd|docs?|tests?|spec|support|public|static|assets|config|packages|scripts|workflows)"
     r"(?:/|$))*"
@@ -116,6 +116,5 @@ def _excuse(here: Checkout, use: PathUse, name: str, *, was_here: bool) -> str:
 
 def _is_common(path: str) -> bool:
     folder, _, base = path.rstrip("/").removeprefix("./").rpartition("/")
-    if not folder and (path.endswith("/") or _SETTINGS.fullmatch(base)):
-        return True
-    return bool(_COMMON_NAME.fullmatch(base) and _COMMON_FOLDERS.fullmatch(folder))
+    is_folder_name = path.endswith("/") and not folder
+    return is_folder_name or bool(_COMMON_NAME.fullmatch(base) and _COMMON_FOLDERS.fullmatch(folder))

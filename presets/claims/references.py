@@ -36,7 +36,7 @@ _COUNTER_EXAMPLE = re.compile(
     re.IGNORECASE,
 )
 _TO_MAKE = re.compile(
-    r"\b(?:creat(?:e|es|ing)|generat(?:e|es|ed(?! by)|ing)|(?:add|write|make|defin(?:e|ing)) an?|a new|save"
+    r"\b(?:creat(?:e|es|ing)|generat(?:e|es|ed(?! by| from)|ing)|(?:add|write|make|defin(?:e|ing)) an?|a new|save"
     r"|named?|called|your|e\.g|for example)\b(?:[^.]|\.\S){0,100}$",
     re.IGNORECASE,
 )

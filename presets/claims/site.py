@@ -154,9 +154,13 @@ def pages_at(address: str) -> Iterator[str]:
     yield from (os.path.join(folder, index + suffix) for index in _INDEXES for suffix in PAGE_SUFFIXES[:4])
 
 
-def labels_in(pages: Iterable[str]) -> set[str]:
-    """In lower case, as Sphinx compares them."""
-    return {"".join(groups).strip("/").lower() for page in pages for groups in _LABEL.findall(_text_of(page))}
+def labels_in(pages: Iterable[str]) -> dict[str, set[str]]:
+    """The pages that have each label. It is in lower case, as Sphinx compares them."""
+    labels: dict[str, set[str]] = {}
+    for page in pages:
+        for groups in _LABEL.findall(_text_of(page)):
+            labels.setdefault("".join(groups).strip("/").lower(), set()).add(page)
+    return labels
 
 
 def _text_of(path: str) -> str:

@@ -11,6 +11,7 @@ PAGE = """\
 ## `new Cart(items[, tax][, options])`
 ## See [the guide][guide]
 ## server.host
+## Tax (net)
 ### `total()` [#sum]
 <h2 align="center">Raw heading</h2>
 <a id=bare></a>
@@ -22,6 +23,7 @@ FILES = {
     "docs/api/index.mdx": "# API\n",
     "docs/api/auto.md": "::: shop.cart\n",
     "docs/money.md": "(rounding)=\n\n# Rounding\n",
+    "docs/Price-List.md": "---\nid: prices\n---\n## Net\n",
     "docs/old.rst": ".. _labels/legacy:\n",
     "docs/public/logo.png": "",
     "src/shop/cart.py": "",
@@ -32,7 +34,7 @@ ANYWHERE = {
         *("[a](../api/cart#cells-that-black-will-skip)", "[a](../api/cart.html)", "[a](../api/#api)", "[a](rounding)"),
         *("[a](labels/legacy)", "[a](/api/cart#sum)", "[a](/logo.png)", "[a](../api/cart.md#see-the-guide)"),
         *("[a](../api/cart.md#new-cartitems-tax-options)", "[a](../api/cart#raw-heading)", "[a](../api/cart#bare)"),
-        "`shop/cart.py`",
+        *("`shop/cart.py`", "[a](/prices#net)"),
     ],
     "couldn't check": [
         *("[a](/team)", "[a](../generated/cli.md)", "[a](../api/auto.md#shop.cart.total)", "`src/shop/tax`"),
@@ -40,12 +42,12 @@ ANYWHERE = {
     ],
     "contradicted": [
         *("[a](../api/basket.md)", "[a](../gone/page.md)", "[a](../api/cart#absent)", "`src/gone/deep.py:3`"),
-        "[a](../api/cart#ExceptionAssertions)",
+        *("[a](../api/cart#ExceptionAssertions)", "[a](/prices#absent)", "It is generated from `src/shop/tax.py`."),
     ],
 }
 GENERATORS = {
     "": {"couldn't check": ["[a](../api/cart.md#server-host)"], "contradicted": ["`src/app.py`", "[a](api/cart.md)"]},
-    "docs/book.toml": {"holds": ["[a](../api/index.md)"]},
+    "docs/book.toml": {"holds": ["[a](../api/index.md)"], "contradicted": ["[a](../api/cart.md#tax)"]},
     "mkdocs.yml": {
         "holds": ["[a](../api/cart.md#server-host)", "[a](../../api/cart/)"],
         "couldn't check": ["`src/app.py`"],
@@ -225,13 +227,13 @@ def test_what_only_a_site_makes_work_is_broken_in_a_readme(project, shop):
 
 
 def test_a_name_that_any_project_has_is_the_readers_in_a_manual(project, shop):
-    for name in ("package.json", "tools/main.py", "tools/prices.py", ".github/workflows/fuzz.yml"):
+    for name in ("package.json", "tools/main.py", "tools/prices.yml", ".github/workflows/fuzz.yml"):
         project.file(name)
     project.commit_all()
     add_a_long_history(project)
     project.git("rm", "-qr", "package.json", "tools", ".github")
     lines = [
-        "`prices.py`",
+        "`prices.yml`",
         "`src/shop/tax.py`",
         "`.github/workflows/fuzz.yml`",
         "`main.py`",
