@@ -44,6 +44,9 @@ _INCLUSION = re.compile(
     r"|^[ \t]*(?:--8<--(?:$|.*\.md)|\{\{(?![<%]).*\}\}$|\{%-? ?for )",
     re.MULTILINE,
 )
+_COMPONENT = re.compile(r"^<[A-Z][a-z]\w*\b[^<>]{0,500}/>", re.MULTILINE)
+# A page with fewer has little text of its own, so a component on it may be the rest.
+_MANY_HEADINGS = 4
 _DIRECTIVE = re.compile(
     r"^[`:]{3,}\{(?:include|eval-rst|auto\w+)\}|<!-- ?@include|^```\w+ exec=(?!.*result=)", re.MULTILINE
 )
@@ -112,7 +115,9 @@ class Content:
 
     @cached_property
     def includes_others(self) -> bool:
-        return bool(_DIRECTIVE.search(text := "\n".join(self.lines)) or _INCLUSION.search(prose_of(text)))
+        prose = prose_of(text := "\n".join(self.lines))
+        is_shell = len(self._headings) < _MANY_HEADINGS and _COMPONENT.search(prose)
+        return bool(is_shell or _DIRECTIVE.search(text) or _INCLUSION.search(prose))
 
     @cached_property
     def flowed(self) -> tuple[str, list[int]]:

@@ -59,7 +59,8 @@ def _how_a_site_may_serve(here: Checkout, link: str, plain: str) -> str:
         return "no file has this address, which the site may generate or redirect"
     if site.is_on_forge:
         return ""
-    if is_page and (site.is_api_reference or (site.is_stray and "/" not in link) or not site.has_folder_of(link)):
+    is_built = site.is_api_reference or (link.endswith(".html") and not site.has_document)
+    if is_page and (is_built or (site.is_stray and "/" not in link) or not site.has_folder_of(link)):
         return "no file has this address, but the site may generate such pages"
     if site.has_document and stem in site.routed_names:
         return "it is missing, but the site's settings name it, and may redirect or generate it"
