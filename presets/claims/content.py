@@ -13,7 +13,7 @@ from itertools import accumulate
 
 from _supertool import one_line, plural, quoted
 from presets._shared.render import Unknown
-from presets.claims.references import PathUse, headings_of, prose_of
+from presets.claims.references import PathUse, headings_of, is_dotted_name, prose_of
 from presets.claims.site import Site
 from presets.claims.verdicts import Contradicted, Verdict
 
@@ -160,6 +160,8 @@ def _judge_anchor(anchor: str, content: Content, site: Site) -> Verdict:
         return Unknown(f"{missing}, but the page includes text from elsewhere")
     if near:
         return Contradicted(f"{missing}; there is #{one_line(near)}")
+    if site.has_document and is_dotted_name(anchor):
+        return Unknown(f"{missing}, but a plugin of the site may know the name")
     if _letters(wanted) in content.fenced_headings:
         return Unknown(f"{missing}, except one that seems to be in a block of code")
     if site.has_own_anchors and not anchor.islower() and _is_nested(_letters(wanted), content):

@@ -7,7 +7,7 @@ import re
 
 from presets._shared.render import Unknown
 from presets.claims.checkout import PLACEHOLDER, Checkout, Found, starts_here
-from presets.claims.references import PathUse, is_address, is_file_name
+from presets.claims.references import PathUse, is_address, is_dotted_name, is_file_name
 from presets.claims.site import Site
 from presets.claims.verdicts import Verdict
 
@@ -62,6 +62,8 @@ def _how_a_site_may_serve(here: Checkout, link: str, plain: str) -> str:
     is_built = site.is_api_reference or (link.endswith(".html") and not site.has_document)
     if is_page and (is_built or (site.is_stray and "/" not in link) or not site.has_folder_of(link)):
         return "no file has this address, but the site may generate such pages"
+    if site.has_document and is_dotted_name(link):
+        return "it is no file, and a plugin of the site may know the name"
     if site.has_document and stem in site.routed_names:
         return "it is missing, but the site's settings name it, and may redirect or generate it"
     if is_page and here.has_numbered(stem):

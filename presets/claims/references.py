@@ -48,6 +48,8 @@ _GONE = re.compile(
     re.IGNORECASE,
 )
 _MANGLED_URL = re.compile(r"://|^[\w.-]+\.(?:com|org|net|io|dev)/")
+_DOTTED = re.compile(r"[\w-]+(?:\.[A-Za-z][\w-]*)+")
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".pdf", ".mp4", ".zip")
 _PAGE_TOP = ("", "top", "_top", "readme")
 _NEW_BLOCK = re.compile(r"\s*(?:[-*+|#>]|\d+\.)")
 _ROLE = re.compile(r"\{(?!file\})[\w:+-]+\}$")
@@ -114,6 +116,11 @@ def headings_of(text: str) -> list[tuple[str, int, int]]:
 def is_file_name(path: str) -> bool:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     return extension in (_EXTENSIONS if stem else _BARE_FILES)
+
+
+def is_dotted_name(text: str) -> bool:
+    """As `shop.cart.total` is. A plugin of a site may give such a name a page or an anchor."""
+    return _DOTTED.fullmatch(text) is not None and not is_file_name(text) and not text.lower().endswith(_MEDIA)
 
 
 def is_address(link: str) -> bool:

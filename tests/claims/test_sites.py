@@ -141,6 +141,8 @@ SITES = {
     "a site at the top": ({".vitepress/config.js": "", "b.md": '=== "SSR/SSG"'}, "guide/a.md", "[a](/b#ssr-ssg)"),
     "a component": ({"docs/b.mdx": "# B\n\n<Options />\n"}, "docs/a.md", "[a](b.mdx#total)"),
     "a page that rustdoc builds": ({}, "src/docs/a.md", "[a](struct.Cart.html)"),
+    "a plugin's link": (MKDOCS, "docs/a.md", "[a](shop.cart.total)"),
+    "a plugin's anchor": (MKDOCS, "docs/a.md", "[a](money.md#r-money.rounding)"),
     "a macro": ({"docs/b.md": "{{ reference('cart') }}"}, "docs/a.md", "[a](b.md#total)"),
     "a tag in a heading": ({"docs/b.md": '## <a name="x"></a> Tax'}, "docs/a.md", "[a](b.md#a-name-x-a-tax)"),
     "an old version": (MKDOCS, "website/version-1/a.md", "![a](./public/logo.png)"),
@@ -211,7 +213,14 @@ def test_a_link_that_never_worked_is_contradicted_however_long_the_history(proje
         "docs/b.md", "```toml\n{{#include b.toml}}\n```\n{{ version }} is out.\n{% note %}\n<Logo />\n" + "## B\n" * 4
     )
     anchors = [f"[a](api/cart.md#{anchor})" for anchor in ("one", "two", "three")] + ["[a](b.md#one)"]
-    lines = [*anchors, "[a](features/one.md)", "[a](cart.md)", "[a](basket)", "[a](github.com/shop/cart)"]
+    lines = [
+        *anchors,
+        "[a](features/one.md)",
+        "[a](cart.md)",
+        "![a](cart.png)",
+        "[a](basket)",
+        "[a](github.com/shop/cart)",
+    ]
 
     assert contradicted(project, "docs/a.md", lines) == lines
 
