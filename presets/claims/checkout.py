@@ -66,7 +66,7 @@ class Checkout:
     @property
     def is_small(self) -> bool:
         """Too small to have a manual for users, whose own files it would name."""
-        return len(self._names) < _MANY_NAMES and not self.history.is_long and not self.site.has_document
+        return len(self._names) < _MANY_NAMES and not self.history.is_long
 
     @property
     def labels(self) -> dict[str, set[str]]:

@@ -11,7 +11,7 @@ from presets.claims.references import PathUse, is_address, is_dotted_name, is_fi
 from presets.claims.site import Site
 from presets.claims.verdicts import Verdict
 
-_FRAGMENT = re.compile(r"(?:^|/)(?:_?(?:snippet|include|partial|template)s?)/")
+_FRAGMENT = re.compile(r"(?:^|/)(?:_?(?:snippet|include|partial)s?)/")
 _OLD_VERSION = re.compile(r"(?:^|/)version-")
 _FORGE_PAGE = re.compile(r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|commits?|compare|tree|blob)\b")
 _SPHINX_OBJECT = "no page or label; Sphinx may know it as an object"
@@ -41,7 +41,8 @@ def follow(here: Checkout, use: PathUse) -> Found:
     former = filter(is_file_name, places) if is_page and link.startswith("/") and site.may_have_document else places
     gone = next((path for path in former if here.history.removed(here.relative(path))), "")
     # A site redirects the addresses that it has published.
-    if gone and not (is_page and site.may_have_document and here.history.went_long_ago(here.relative(gone))):
+    is_published = is_page and (site.may_have_document or link.startswith("/"))
+    if gone and not (is_published and here.history.went_long_ago(here.relative(gone))):
         return here.missing(gone)
     if site.is_sphinx and not is_file_name(link):
         return here.document if link in _SPHINX_PAGES else Unknown(_SPHINX_OBJECT)

@@ -26,11 +26,11 @@ _COMMON_FOLDERS = re.compile(
     r"(?:/|$))*"
 )
 _ABOUT_THE_PROJECT = re.compile(
-    r"(?i)contribut|develop|\bdev\b|internal|architect|maintain|hacking|\brelease|agents|claude\.md|^\."
+    r"(?i)contribut|develop|\bdev\b|internal|architect|maintain|hacking|\brelease"
+    r"|agents|claude\.md|^\.(?:github|claude|cursor)/"
 )
 # A path that only ends like one in such a folder is the reader's, who has a project like it.
 _SAMPLE = re.compile(r"(?i)(?:^|/)_*(?:testdata|fixtures?|examples?|samples?|templates?)_*/")
-_READERS = "it may be an example, or a file of the reader's"
 
 
 def locate(here: Checkout, use: PathUse) -> Found:
@@ -96,22 +96,17 @@ def _excuse(here: Checkout, use: PathUse, name: str, *, was_here: bool) -> str:
         return "the text says that it has gone"
     if use.first is not None:
         return ""
-    # Off a site, and in any README, a path below the document's own folder is one of the files round it.
-    is_local = not here.site.has_document or os.path.basename(document).lower() == "readme.md"
+    # A README speaks of the files round it, and so does any text off a site of those that were there.
+    is_local = os.path.basename(document).lower() == "readme.md" or (was_here and not here.site.has_document)
     is_its_part = is_local and name.startswith(f"{os.path.dirname(document)}/")
     is_own = is_its_part or here.is_small or _ABOUT_THE_PROJECT.search(document)
     is_in_full = folder and name == use.path.removeprefix("./") and is_file_name(base)
-    if was_here and is_in_full and is_own:
-        return ""
-    if was_here and not _is_common(use.path) and (is_in_full or not here.history.went_long_ago(name)):
-        return ""
-    if use.to_make:
+    is_distinct = was_here and not _is_common(use.path) and (is_in_full or not here.history.went_long_ago(name))
+    if use.to_make and not (is_own and was_here and (is_distinct or is_in_full)):
         return "the text speaks of making it"
     if not (re.search(r"\.[a-z]|^$", base) or is_file_name(base) or here.history.removed(name)):
         return "it may be no path"
-    while folder and not os.path.isdir(os.path.join(here.top, folder)):
-        folder = folder.rpartition("/")[0]
-    return _READERS if not is_own and (was_here or _COMMON_FOLDERS.fullmatch(folder)) else ""
+    return "" if is_own or is_distinct else "it may be an example, or a file of the reader's"
 
 
 def _is_common(path: str) -> bool:

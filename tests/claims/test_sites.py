@@ -50,7 +50,6 @@ GENERATORS = {
     "docs/book.toml": {"holds": ["[a](../api/index.md)"], "contradicted": ["[a](../api/cart.md#tax)"]},
     "mkdocs.yml": {
         "holds": ["[a](../api/cart.md#server-host)", "[a](../../api/cart/)"],
-        "couldn't check": ["`src/app.py`"],
         "contradicted": [
             "[a](../api/cart.md#[server.host])",
             *("[a](../api/basket)", "[a](api/cart.md)", "[a](../../api/cart.md)", "[a](../api/cart.md##server-host)"),
@@ -223,6 +222,7 @@ def test_a_link_that_never_worked_is_contradicted_however_long_the_history(proje
     ]
 
     assert contradicted(project, "docs/a.md", lines) == lines
+    assert contradicted(project, "docs/templates/a.md", lines[-2:]) == lines[-2:]
 
 
 def test_an_anchor_that_no_page_has_is_contradicted_in_a_translation_and_in_a_manual_without_a_title(project, shop):
@@ -245,18 +245,12 @@ def test_a_name_that_any_project_has_is_the_readers_in_a_manual(project, shop):
     project.commit_all()
     add_a_long_history(project)
     project.git("rm", "-qr", "package.json", "tools", ".github")
-    lines = [
-        "`prices.yml`",
-        "`src/shop/tax.py`",
-        "`.github/workflows/fuzz.yml`",
-        "`main.py`",
-        "`package.json`",
-        "`src/tax.py`",
-    ]
+    lines = ["`prices.yml`", "`.github/workflows/fuzz.yml`", "`main.py`", "`package.json`", "`src/tax.py`"]
+    lines += ["Create a file `.github/workflows/fuzz.yml`."]
 
     found = [contradicted(project, name, lines) for name in ("docs/recipes.md", "tools/README.md", "CONTRIBUTING.md")]
 
-    assert found == [lines[:3], lines[:4], lines]
+    assert found == [lines[:2], lines[:3], lines]
 
 
 def test_a_file_that_went_long_ago_is_meant_only_if_the_document_named_it_then(project, shop):
