@@ -44,7 +44,7 @@ def follow(here: Checkout, use: PathUse) -> Found:
     is_published = is_page and (site.may_have_document or link.startswith("/"))
     if gone and not (is_published and here.history.went_long_ago(here.relative(gone))):
         return here.missing(gone)
-    if site.is_sphinx and not is_file_name(link):
+    if site.is_sphinx and (is_page or is_dotted_name(link)):
         return here.document if link in _SPHINX_PAGES else Unknown(_SPHINX_OBJECT)
     if why := _how_a_site_may_serve(here, link, plain):
         return Unknown(why)
@@ -81,6 +81,8 @@ def _how_a_site_may_serve(here: Checkout, link: str, plain: str) -> str:
 def _is_borrowed(here: Checkout, link: str) -> bool:
     """A translation, an old version and a text that a page includes all lean on the files of the site proper."""
     site = here.site
+    if os.path.basename(link).lower() == "readme.md":
+        return False  # Any folder has one.
     if site.is_api_reference:
         return bool(here.ending_in(link.rpartition("/")[2]))
     namesakes = here.ending_in(re.sub(r"^(?:\.\.?/)+", "", link))

@@ -12,8 +12,8 @@ from presets.claims.references import PathUse, is_file_name
 from presets.claims.verdicts import Contradicted
 
 _PAST = re.compile(
-    r"(?i)change(?:s|log)|history|news|release[-_ ]?notes|(?:^|/)(?:blog|adrs?|rfcs?|designs|proposals)/|\breleases\b"
-    r"|/release/|migrat|upgrad|legacy"
+    r"(?i)changelog|(?:^|/|breaking.)changes\b|history|news|release[-_ ]?notes|\breleases\b"
+    r"|(?:^|/)(?:blog|adrs?|rfcs?|designs|proposals)/|/release/|migrat|upgrad|legacy"
 )
 # Names that any project may have, so that a mention need not mean this one's.
 _COMMON_NAME = re.compile(

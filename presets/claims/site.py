@@ -93,11 +93,15 @@ class Site:
         return [folder for folder in folders if name != "readme.md" and name in map(str.lower, _names_in(folder))]
 
     @property
-    def is_on_forge(self) -> bool:
-        """At the top of the checkout, in `.github`, or named as the files are that are read beside the code."""
+    def _is_like_readme(self) -> bool:
+        """Named as the files that are read beside the code are: README.md, AGENTS.md."""
         name = os.path.basename(self._document).partition(".")[0]
+        return name.isupper() or name.lower() == "readme"
+
+    @property
+    def is_on_forge(self) -> bool:
         is_at_top = self._folders[0] in (self._top, os.path.join(self._top, ".github"))
-        return not self.may_have_document and (is_at_top or name.isupper() or name.lower() == "readme")
+        return not self.may_have_document and (is_at_top or self._is_like_readme)
 
     @property
     def is_stray(self) -> bool:
@@ -118,8 +122,9 @@ class Site:
 
     def sources(self, link: str) -> Iterator[str]:
         """The files that a link could be served from, the likeliest first."""
-        is_readme = os.path.basename(self._document).lower() == "readme.md"
-        if is_readme and self.is_on_forge and not any(map(_GENERATOR.fullmatch, _names_in(self._top))):
+        if self._is_like_readme and self.is_on_forge and not any(map(_GENERATOR.fullmatch, _names_in(self._top))):
+            # A forge knows no pages, but forgives a slash after a file.
+            yield os.path.join(self._top if link.startswith("/") else self._folders[0], link.strip("/"))
             return
         if self.has_document and os.path.basename(link) == "index.md":
             link = link.removesuffix(".md")  # A README is served as the index.

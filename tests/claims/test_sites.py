@@ -236,7 +236,22 @@ def test_what_only_a_site_makes_work_is_broken_in_a_readme(project, shop):
     line, addresses = "[a](docs/api/cart.md#server.host)", ["[a](docs/api/cart)", "[a](/docs/api/cart)"]
 
     assert verdicts(project, "README.md", [line])[line][1] == "no heading gives #server.host; there is #serverhost"
-    assert contradicted(project, "README.md", addresses) == addresses
+    assert contradicted(project, "CONTRIBUTING.md", [*addresses, "[a](docs/api/cart.md/#cart)"]) == addresses
+
+
+@pytest.mark.parametrize(
+    ("document", "line"),
+    [
+        ("notes/x/a.md", "[a](../README.md)"),
+        ("docs/a.md", "![a](_static/a.svg)"),
+        ("making-changes.md", "`src/a.py`"),
+    ],
+)
+def test_a_namesake_a_generator_or_a_word_in_the_name_is_no_excuse(project, shop, document, line):
+    project.file("docs/conf.py")
+    project.file("docs/README.md")
+
+    assert contradicted(project, document, [line]) == [line]
 
 
 def test_a_name_that_any_project_has_is_the_readers_in_a_manual(project, shop):
