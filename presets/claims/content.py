@@ -40,12 +40,12 @@ _NESTED_HEADING = re.compile(r"^(?:[ \t]{4}|[ \t]*(?:>|[-*+] |\d+\. ))[ \t>]*#{1
 # What a generator replaces with text from elsewhere, headings included. In a block of code it brings only code.
 _INCLUSION = re.compile(
     r"^::: (?!tip|info|warning|danger|details|code-group|note|raw|caution|callout|tab)\w|^\[\[autodoc\]\]"
-    r"|^import \w+ from .*\.mdx?['\"]|\{\{[#<%] ?include|\{[%!]-?\s{0,9}include|!include\("
-    r"|^[ \t]*(?:--8<--(?:$|.*\.md)|\{\{(?![<%]).*\}\}$|\{%-? ?for )",
+    r"|^import \w+ from .*\.mdx?['\"]|\{\{[#<%]? ?include|\{[%!]-?\s{0,9}include|!include\("
+    r"|^[ \t]*(?:--8<--(?:$|.*\.md)|\{%-? ?for )",
     re.MULTILINE,
 )
-_COMPONENT = re.compile(r"^<[A-Z][a-z]\w*\b[^<>]{0,500}/>", re.MULTILINE)
-# A page with fewer has little text of its own, so a component on it may be the rest.
+_COMPONENT = re.compile(r"^<[A-Z][a-z]\w*\b[^<>]{0,500}/>|^[ \t]*\{\{(?![<%]).*\}\}$", re.MULTILINE)
+# A page with fewer has little text of its own, so a component or a macro on it may be the rest.
 _MANY_HEADINGS = 4
 _DIRECTIVE = re.compile(
     r"^[`:]{3,}\{(?:include|eval-rst|auto\w+)\}|<!-- ?@include|^```\w+ exec=(?!.*result=)", re.MULTILINE
@@ -88,7 +88,7 @@ class Content:
         forms = {
             form
             for heading in (*self._headings, *tagged)
-            for form in (heading, re.split(r" [(\[]", heading)[0], re.sub(r":\w+:", "", heading))
+            for form in (heading, re.split(r"(?<!<) [(\[]", heading)[0], re.sub(r":\w+:", "", heading))
         }
         slugs = {*self._slugs, *map(_slug, forms)}
         return {_dashed(each) for each in (*forms, *slugs, *(slug.replace("_", "") for slug in slugs))}

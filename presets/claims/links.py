@@ -54,9 +54,8 @@ def follow(here: Checkout, use: PathUse) -> Found:
 def _how_a_site_may_serve(here: Checkout, link: str, plain: str) -> str:
     site, is_page = here.site, is_address(link)
     stem = link.rstrip("/").rpartition("/")[2].lower().partition(".")[0]
-    if link.startswith("/") and (
-        site.has_document or (is_page and not site.is_on_forge) or not starts_here(plain, link.lstrip("/"))
-    ):
+    is_foreign = not (starts_here(plain, link.lstrip("/")) or (site.is_on_forge and link.endswith((".md", ".txt"))))
+    if link.startswith("/") and (site.has_document or (is_page and not site.is_on_forge) or is_foreign):
         return "no file has this address, which the site may generate or redirect"
     if site.is_on_forge:
         return ""
@@ -65,7 +64,8 @@ def _how_a_site_may_serve(here: Checkout, link: str, plain: str) -> str:
         return "no file has this address, but the site may generate such pages"
     if site.has_document and is_dotted_name(link):
         return "it is no file, and a plugin of the site may know the name"
-    if site.has_document and stem in site.routed_names:
+    # A path that leads to a page is an entry of the menu, and says nothing of its missing namesake.
+    if site.has_document and not all(here.ending_in(f"{route}.md") for route in site.routes.get(stem, ())):
         return "it is missing, but the site's settings name it, and may redirect or generate it"
     if is_page and here.has_numbered(stem):
         return "no file has this address, but one has it after a number"

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from difflib import get_close_matches
 
 from _supertool import capped, one_line
 from presets._shared.render import Unknown
 from presets.claims.checkout import PLACEHOLDER, Checkout, Found, starts_here
 from presets.claims.references import PathUse, is_file_name
+from presets.claims.site import names_in
 from presets.claims.verdicts import Contradicted
 
 _PAST = re.compile(
@@ -31,6 +33,7 @@ _ABOUT_THE_PROJECT = re.compile(
 )
 # A path that only ends like one in such a folder is the reader's, who has a project like it.
 _SAMPLE = re.compile(r"(?i)(?:^|/)_*(?:testdata|fixtures?|examples?|samples?|templates?)_*/")
+_TELLING_NAME, _ALL_BUT_A_LETTER = 6, 0.94
 
 
 def locate(here: Checkout, use: PathUse) -> Found:
@@ -102,11 +105,24 @@ def _excuse(here: Checkout, use: PathUse, name: str, *, was_here: bool) -> str:
     is_own = is_its_part or here.is_small or _ABOUT_THE_PROJECT.search(document)
     is_in_full = folder and name == use.path.removeprefix("./") and is_file_name(base)
     is_distinct = was_here and not _is_common(use.path) and (is_in_full or not here.history.went_long_ago(name))
+    if not (use.to_make or was_here) and _is_slip(here, name):
+        return ""
     if use.to_make and not (is_own and was_here and (is_distinct or is_in_full)):
         return "the text speaks of making it"
     if not (re.search(r"\.[a-z]|^$", base) or is_file_name(base) or here.history.removed(name)):
         return "it may be no path"
     return "" if is_own or is_distinct else "it may be an example, or a file of the reader's"
+
+
+def _is_slip(here: Checkout, name: str) -> bool:
+    """Whether a file in that very folder has the name but for one letter, or with an ending after it."""
+    folder, base = os.path.split(os.path.join(here.top, name))
+    if len(base) < _TELLING_NAME or _is_common(name):
+        return False
+    others = names_in(folder)
+    return bool(get_close_matches(base, others, cutoff=_ALL_BUT_A_LETTER)) or (
+        base.isupper() and any(other.startswith(f"{base}.") for other in others)
+    )
 
 
 def _is_common(path: str) -> bool:

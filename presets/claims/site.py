@@ -23,7 +23,7 @@ _API_GENERATOR = re.compile(r"mix\.exs|Doxyfile.*|.*\.docc")
 _FORGE_ANCHORS = re.compile(r"book\.toml|docusaurus\.config\.\w+")
 _LINKS_FROM_PAGE = re.compile(r"conf\.py|mkdocs\.ya?ml|book\.toml|\.vitepress")
 _ROUTES = re.compile(r"mkdocs\.ya?ml|index\.html|_redirects|netlify\.toml|(?:vercel|docs|mint)\.json|\w+\.config\.\w+")
-_END_OF_PATH = re.compile(r"(?<![\w-])[\w-]+(?=\.md)|(?<=/)[\w-]+(?=/?[\"'\s])")
+_ROUTE = re.compile(r"(?<![\w/-])(?:[\w/-]{1,200}(?=\.md)|[\w-]{0,100}/[\w/-]{1,200}(?=[\"'\s]))")
 _DOCS_FOLDERS = ("docs", "doc", "guides", "documentation", "book")
 _SITE_FOLDERS = (*_DOCS_FOLDERS, "website", "site", "www", "content")
 _TRANSLATION = re.compile(
@@ -38,7 +38,7 @@ _LABEL = re.compile(
 )
 
 
-def _names_in(folder: str) -> list[str]:
+def names_in(folder: str) -> list[str]:
     try:
         return os.listdir(folder)
     except OSError:
@@ -63,7 +63,7 @@ class Site:
     def _near(self) -> list[tuple[str, str]]:
         """Folders and their names. The top of the checkout, or a folder beside the pages, counts only for docs."""
         afar = [self._top, *(os.path.join(self._top, name) for name in _SITE_FOLDERS)] if self._is_in_docs else []
-        return [(folder, name) for folder in (*self._folders[:-1], *afar) for name in _names_in(folder)]
+        return [(folder, name) for folder in (*self._folders[:-1], *afar) for name in names_in(folder)]
 
     def _has(self, settings: re.Pattern[str]) -> bool:
         if settings not in self._settings:
@@ -71,10 +71,13 @@ class Site:
         return self._settings[settings]
 
     @cached_property
-    def routed_names(self) -> set[str]:
-        """The ends of the paths in the site's settings, which may redirect them or generate their pages."""
+    def routes(self) -> dict[str, set[str]]:
+        """The paths in the site's settings, which may redirect them or generate their pages, by their last part."""
+        routes: dict[str, set[str]] = {}
         texts = (_text_of(os.path.join(folder, name)) for folder, name in self._near if _ROUTES.fullmatch(name))
-        return {name.lower() for text in texts for name in _END_OF_PATH.findall(text)}
+        for route in (found.strip("/") for text in texts for found in _ROUTE.findall(text)):
+            routes.setdefault(route.rpartition("/")[2].lower(), set()).add(route)
+        return routes
 
     @property
     def has_document(self) -> bool:
@@ -90,7 +93,7 @@ class Site:
         """A site shows CHANGELOG.md through a page of the same name, whose folder its links may then start from."""
         name = os.path.basename(self._document).lower()
         folders = [os.path.join(self._top, each) for each in _SITE_FOLDERS] if len(self._folders) == 1 else []
-        return [folder for folder in folders if name != "readme.md" and name in map(str.lower, _names_in(folder))]
+        return [folder for folder in folders if name != "readme.md" and name in map(str.lower, names_in(folder))]
 
     @property
     def _is_like_readme(self) -> bool:
@@ -122,7 +125,7 @@ class Site:
 
     def sources(self, link: str) -> Iterator[str]:
         """The files that a link could be served from, the likeliest first."""
-        if self._is_like_readme and self.is_on_forge and not any(map(_GENERATOR.fullmatch, _names_in(self._top))):
+        if self._is_like_readme and self.is_on_forge and not any(map(_GENERATOR.fullmatch, names_in(self._top))):
             # A forge knows no pages, but forgives a slash after a file.
             yield os.path.join(self._top if link.startswith("/") else self._folders[0], link.strip("/"))
             return

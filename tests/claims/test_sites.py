@@ -278,3 +278,22 @@ def test_a_file_that_went_long_ago_is_meant_only_if_the_document_named_it_then(p
     add_a_long_history(project)
 
     assert contradicted(project, "docs/architecture.md", lines) == lines[:1]
+
+
+def test_a_menu_entry_a_macro_on_a_full_page_or_a_generic_heading_is_no_excuse(project, shop):
+    project.file("mkdocs.yml", 'nav:\n  - "api/cart.md"\nredirect_maps:\n  "team.md": "money.md"\n')
+    project.file("docs/b.md", "{{ table('cart') }}\n" + "## B\n" * 4 + "## Cart< [Item][item]>\n")
+    project.file("docs/c.md", '{{ include "options" }}\n' + "## C\n" * 4)
+    lines = ["[a](cart.md)", "[a](b.md#total)", "[a](b.md#cart)", "[a](team.md)", "[a](c.md#total)"]
+
+    assert contradicted(project, "docs/a.md", lines) == lines[:3]
+    assert contradicted(project, "lib/README.md", ["[a](/LICENSE.txt)", "[a](/logo.svg)"]) == ["[a](/LICENSE.txt)"]
+
+
+def test_a_name_that_misses_a_real_file_by_a_letter_is_contradicted_in_a_manual(project, shop):
+    project.file("src/shop/plugin.py")
+    project.file("src/shop/README.OS400")
+    add_a_long_history(project)
+    lines = ["`src/shop/plugins.py`", "`src/shop/README`", "`src/shop/coupons.py`", "Create `src/shop/plugins.py`."]
+
+    assert contradicted(project, "docs/usage.md", lines) == lines[:2]
