@@ -52,6 +52,8 @@ _DOTTED = re.compile(r"[\w-]+(?:\.[A-Za-z][\w-]*)+")
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".pdf", ".mp4", ".zip")
 _PAGE_TOP = ("", "top", "_top", "readme")
 _NEW_BLOCK = re.compile(r"\s*(?:[-*+|#>]|\d+\.)")
+_ITEM = re.compile(r"(\s*)(?:[-*+]|\d+\.) ")
+_OPENS_LIST_TO_MAKE = re.compile(r"(?i)\bcreate\b[^.`]{0,60}:\**$")
 _ROLE = re.compile(r"\{(?!file\})[\w:+-]+\}$")
 _EXTENSIONS = frozenset(
     "bat c cc cfg cjs cmake conf cpp cs css csv dart erl ex exs go gradle h hpp hs html ini ipynb java js json jsx kt"
@@ -138,6 +140,7 @@ def find_references(text: str) -> Found:
     references: list[Reference] = []
     counter_examples = 0
     lines = prose_of(text).split("\n")
+    listed_to_make = set(_items_to_make(lines))
     for number, (previous, line) in enumerate(zip(["", *lines], lines), 1):
         if len(line) > MAX_LINE_CHARS:
             references.append(LongLine(number))
@@ -149,13 +152,25 @@ def find_references(text: str) -> Found:
                 runs_on = not _NEW_BLOCK.match(line) and not previous.startswith("#")
                 before = f"{previous[-120:] if runs_on else ''} {line[max(start - 120, 0) : start]}"
                 is_past = _GONE.search(f"{before[-60:]}\0{line[start : start + len(reference.text) + 60]}") is not None
-                references.append(reference._replace(to_make=_TO_MAKE.search(before) is not None, is_past=is_past))
+                to_make = number in listed_to_make or _TO_MAKE.search(before) is not None
+                references.append(reference._replace(to_make=to_make, is_past=is_past))
             else:
                 references.append(reference)
         if "#" in line and number in defects:
             cited = _ISSUE.finditer(re.sub(r"\]\([^\s()]{1,500}\)", "]", line))
             references += [IssueUse(number, at[0], at["repository"] or "", int(at["number"])) for at in cited]
     return Found(list(dict.fromkeys(references)), counter_examples)
+
+
+def _items_to_make(lines: list[str]) -> Iterator[int]:
+    """The numbers of the lines in a list under words such as "Create three files:"."""
+    least_indent = None
+    for number, line in enumerate(lines, 1):
+        indent = len(item[1]) if (item := _ITEM.match(line)) else -1
+        if least_indent is not None and indent >= least_indent:
+            yield number
+        elif line.strip():
+            least_indent = indent + 1 if _OPENS_LIST_TO_MAKE.search(line.rstrip()[-80:]) else None
 
 
 def prose_of(text: str) -> str:

@@ -12,7 +12,6 @@ from _supertool import MEGABYTE, read_bytes
 PAGE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".ipynb", ".html")
 _INDEXES = ("index", "README", "_index", "readme")
 _ASSET_FOLDERS = ("", "public", "static", "src", "content", ".vuepress/public")
-_SPHINX = re.compile(r"conf\.py")
 _GENERATOR = re.compile(
     r"conf\.py|mkdocs\.ya?ml|zensical\.toml|book\.toml|_config\.yml|hugo\.\w+|_quarto\.yml|\.v(?:ite|ue)press|\.nojekyll"
     r"|(?:docusaurus|astro|next|nuxt|source|svelte|eleventy|rspress)\.config\.\w+|(?:docs|mint|docfx)\.json|myst\.yml|_index\.md"
@@ -111,9 +110,10 @@ class Site:
         """Among the code but no README, so that a site or a program may show it somewhere else."""
         return not (self.is_on_forge or self.may_have_document)
 
-    @property
+    @cached_property
     def is_sphinx(self) -> bool:
-        return self._has(_SPHINX)
+        """A folder of docs elsewhere in the project is not built with it."""
+        return self.has_document and any(os.path.isfile(os.path.join(folder, "conf.py")) for folder in self._folders)
 
     @property
     def is_api_reference(self) -> bool:

@@ -297,3 +297,16 @@ def test_a_name_that_misses_a_real_file_by_a_letter_is_contradicted_in_a_manual(
     lines = ["`src/shop/plugins.py`", "`src/shop/README`", "`src/shop/coupons.py`", "Create `src/shop/plugins.py`."]
 
     assert contradicted(project, "docs/usage.md", lines) == lines[:2]
+
+
+def test_the_files_in_a_list_of_what_to_create_are_not_yet_missing(project, shop):
+    lines = ["1. Create two files:", "   - `src/shop/vat.py`", "   - `src/shop/duty.py`", "2. Edit `src/shop/tax.py`."]
+
+    assert contradicted(project, "CONTRIBUTING.md", lines) == lines[-1:]
+
+
+def test_sphinx_excuses_only_its_own_pages_and_an_id_may_have_spaces(project, shop):
+    project.file("docs/conf.py")
+    lines = ['<a id = "v1.0"></a>', "[a](#v1.0)", "[a](#Tax-&-duty)"]
+
+    assert contradicted(project, "examples/docs/a.md", lines) == lines[-1:]
