@@ -33,7 +33,8 @@ def follow(here: Checkout, use: PathUse) -> Found:
         return Unknown("it is a page of the forge")
     name = link.rstrip("/").rpartition("/")[2].lower()
     is_page = is_address(link)
-    if (is_page or site.is_sphinx) and (pages := here.labels.get(link.strip("/").lower()) or here.labels.get(name)):
+    may_be_label = (is_page or site.is_sphinx) and not (site.is_on_forge and link.startswith("/"))
+    if may_be_label and (pages := here.labels.get(link.strip("/").lower()) or here.labels.get(name)):
         return Unknown("several pages have this label") if use.anchor and len(pages) > 1 else min(pages)
     if not here.is_inside(plain):
         return Unknown("it lies outside the repository")

@@ -94,6 +94,10 @@ class Site:
         folders = [os.path.join(self._top, each) for each in _SITE_FOLDERS] if len(self._folders) == 1 else []
         return [folder for folder in folders if name != "readme.md" and name in map(str.lower, names_in(folder))]
 
+    @cached_property
+    def _is_built_from_top(self) -> bool:
+        return any(map(_GENERATOR.fullmatch, names_in(self._top)))
+
     @property
     def _is_like_readme(self) -> bool:
         """Named as the files that are read beside the code are: README.md, AGENTS.md."""
@@ -125,7 +129,7 @@ class Site:
 
     def sources(self, link: str) -> Iterator[str]:
         """The files that a link could be served from, the likeliest first."""
-        if self._is_like_readme and self.is_on_forge and not any(map(_GENERATOR.fullmatch, names_in(self._top))):
+        if self._is_like_readme and self.is_on_forge and not self._is_built_from_top:
             # A forge knows no pages, but forgives a slash after a file.
             yield os.path.join(self._top if link.startswith("/") else self._folders[0], link.strip("/"))
             return
@@ -141,7 +145,8 @@ class Site:
         yield from _below(bases, link)
         # docsify and Docusaurus also read a link from the top of the site.
         if self.has_document and not link.startswith(".") and not self._has(_LINKS_FROM_PAGE):
-            tops = (os.path.join(folder, assets) for folder in self._folders[1:] for assets in _ASSET_FOLDERS[:3])
+            above = self._folders[1:] if self._is_built_from_top else self._folders[1:-1]
+            tops = (os.path.join(folder, assets) for folder in above for assets in _ASSET_FOLDERS[:3])
             yield from _below(tops, link)
 
     def has_folder_of(self, link: str) -> bool:

@@ -310,3 +310,11 @@ def test_sphinx_excuses_only_its_own_pages_and_an_id_may_have_spaces(project, sh
     lines = ['<a id = "v1.0"></a>', "[a](#v1.0)", "[a](#Tax-&-duty)"]
 
     assert contradicted(project, "examples/docs/a.md", lines) == lines[-1:]
+
+
+def test_a_site_below_the_top_does_not_serve_the_files_there_nor_the_forge_its_addresses(project, shop):
+    project.file("docs/_config.yml")
+    project.file("COPYING.txt")
+
+    assert contradicted(project, "docs/pages/a.md", ["[a](COPYING.txt)", "[a](money.md)"]) == ["[a](COPYING.txt)"]
+    assert verdicts(project, "README.md", ["[a](/prices)"])["[a](/prices)"][0] == "couldn't check"
