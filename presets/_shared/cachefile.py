@@ -30,18 +30,18 @@ def keep_bytes(path: str, data: bytes) -> None:
 
 def keep(path: str, label: Any, value: Any) -> None:
     body = marshal.dumps((label, value))
-    keep_bytes(path, _checksum(body) + body)
+    keep_bytes(path, checksum(body) + body)
 
 
 def recall(path: str, label: object) -> Any:
     """The value that was kept under this very label, or None."""
     try:
         data = memoryview(read_bytes(path))
-        kept_label, value = marshal.loads(data[4:]) if data[:4] == _checksum(data[4:]) else (None, None)
+        kept_label, value = marshal.loads(data[4:]) if data[:4] == checksum(data[4:]) else (None, None)
     except (OSError, EOFError, ValueError, TypeError):
         return None
     return value if kept_label == label else None
 
 
-def _checksum(body: bytes | memoryview) -> bytes:
+def checksum(body: bytes | memoryview) -> bytes:
     return zlib.crc32(body).to_bytes(4, "big")

@@ -67,7 +67,7 @@ def examples(repository):
             except subprocess.CalledProcessError:
                 print(f"left out {commit}: its parent cannot be checked out", file=sys.stderr)
                 continue
-            tree = SimpleNamespace(top=f"{folder}/", names=git(folder, "ls-files", "-z").split("\0"), links=())
+            tree = SimpleNamespace(top=f"{folder}/", unsorted=git(folder, "ls-files", "-z").split("\0"), links=())
             change = Task(message), list(hunks(folder, commit, sources)), tests
             yield with_index(tree, lambda index, change=change: cases_of(index, *change))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_left
 
 from _supertool import OpError, is_within, one_line, repository_top
 from presets._shared.files.gitignore import RuleFiles, rules_above
@@ -46,22 +47,24 @@ class GitListing:
 class AskedByName(GitListing):
     """Spares git a walk of its own: what it tracks is not ignored, and `ask` puts the other names to it."""
 
-    __slots__ = ("_top", "_tracked", "_unasked", "_timeout")
+    __slots__ = ("_top", "_tracked", "_ordered", "_unasked", "_timeout")
 
     def __init__(self, top: str, files: Sequence[str], timeout: float) -> None:
         super().__init__()
         self._top, self._tracked, self._timeout = top, set(files), timeout
+        self._ordered = sorted(files)
         self._unasked: list[str] = []
-        paths = self._tracked
-        while paths := {path.rpartition("/")[0] for path in paths} - self._tracked:
-            self._tracked |= paths
 
     def untracked(self, folder: str, names: Sequence[str]) -> set[str]:
         """`among` knows these after the next `ask`."""
         way, tracked = folder[len(self._top) :], self._tracked
-        if found := {name for name in names if way + name not in tracked}:
+        if found := {name for name in names if way + name not in tracked and not self._holds_tracked(f"{way}{name}/")}:
             self._unasked += [f"./{way}{name}" for name in found]  # A leading colon would be read as an option.
         return found
+
+    def _holds_tracked(self, folder: str) -> bool:
+        at = bisect_left(self._ordered, folder)
+        return at < len(self._ordered) and self._ordered[at].startswith(folder)
 
     def ask(self) -> None:
         if self._unasked:

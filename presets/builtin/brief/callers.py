@@ -24,8 +24,8 @@ def caller_part(index: Index, leads: Sequence[Lead], shown: Mapping[File, set[in
         :MOST_LEADS
     ]:
         name = lead.unit.name
-        holders = [holder for holder, _, _ in index.holders(SOURCE, CALLS + name)]
-        if not holders or sum(count for _, count, _ in index.holders(SOURCE, DEFINES + key_of(name))) > MOST_NAMESAKES:
+        holders = [holder for holder, _ in index.holders(SOURCE, CALLS + name)]
+        if not holders or sum(count for _, count in index.holders(SOURCE, DEFINES + key_of(name))) > MOST_NAMESAKES:
             continue
         holders.sort(key=lambda holder: (holder != lead.file.name, is_aside(holder), holder))
         room, calls = CALL_BYTES, list[tuple[File, list[int]]]()

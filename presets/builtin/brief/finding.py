@@ -13,7 +13,7 @@ from math import log
 from typing import Generic, TypeVar
 
 from _supertool import Context, OpError, SafePath, read_bytes, remove_quietly
-from presets._shared.code.roles import DOC, ROLES, SOURCE, TEST, is_aside, roles_of
+from presets._shared.code.roles import DOC, ROLES, SOURCE, TEST, is_aside
 from presets._shared.files.ignored import as_folder
 from presets._shared.files.walk import Listing, Walk, list_folder, only, walk
 from presets.builtin.brief.history import History, read_history
@@ -115,12 +115,12 @@ def _walk(ctx: Context, lister: Callable[[str], Listing]) -> Walk:
 
 def with_index(tree: Walk, use: Callable[[Index], T]) -> T:
     """A damaged segment is deleted and the work begun again, which indexes its files anew."""
-    roles = roles_of(filterfalse(tree.links.__contains__, tree.names))
+    names = list(filterfalse(tree.links.__contains__, tree.unsorted))
     damaged: set[str] = set()
     while True:
         try:
             with closing(Index(tree.top)) as index:
-                index.check(roles)
+                index.check(names)
                 return use(index)
         except DamagedError as fault:
             if (path := fault.args[0]) in damaged:

@@ -7,18 +7,18 @@ import time
 import zlib
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
-from itertools import compress
-from operator import eq
+from itertools import compress, count
+from operator import attrgetter, eq
 
-from _supertool import MEGABYTE, SafePath, decode, read_bytes, remove_quietly, split_lines
+from _supertool import MEGABYTE, VERSION, SafePath, decode, read_bytes, remove_quietly, split_lines
 from presets._shared.cachefile import keep, keep_bytes, recall
-from presets._shared.code.roles import LARGEST_BYTES, ROLES, SETTINGS, SOURCE
+from presets._shared.code.roles import LARGEST_BYTES, ROLES, SETTINGS, SOURCE, roles_of
 from presets._shared.code.symbols.cache import SETTLED_NS, scanner_version
 from presets.builtin.brief.outline import Outline, outline_of
 from presets.builtin.brief.project import base_path
 from presets.builtin.brief.segment import DamagedError, Entry, Segment, packed_segment
 
-FORMAT = 6
+FORMAT = 7
 SEGMENT_BYTES, SEGMENT_FILES, MOST_SMALL_SEGMENTS = 4 * MEGABYTE, 4000, 4
 MOST_INDEXED_BYTES = 512 * MEGABYTE
 # A file whose lines are longer than this on average was written by a program.
@@ -29,6 +29,7 @@ MANY_FILES = 10_000
 BLANK_BYTES = 16
 DAY_SECONDS = 86_400
 STATE = ".state"
+_STAMPED = attrgetter("st_size", "st_ino", "st_mtime_ns", "st_ctime_ns")
 _EMPTY = Outline([], [], {})
 
 
@@ -58,15 +59,15 @@ class Index:
         self.skipped: set[str] = set()
         self.opened: dict[str, File] = {}
         self._live: dict[Segment, dict[str, str]] = {}  # the names that each answers for, by their character
-        self._homes: dict[str, Segment] = {}
         self._base = base_path(top)
-        self._prefix = f"{self._base}.{FORMAT}-{scanner_version():08x}.segment-"
+        # Another release may give a file another role.
+        self._prefix = f"{self._base}.{FORMAT}-{zlib.crc32(VERSION.encode(), scanner_version()):08x}.segment-"
 
-    def check(self, roles: dict[str, str]) -> None:
+    def check(self, names: Sequence[str]) -> None:
         """Take up these files, and what the segments hold of them as they are now."""
-        self.roles, self.is_checked = roles, True
-        self._take_stamps()
+        self.is_checked, self.pending = True, dict(zip(names, _stamps(self.top, names)))
         self._open_segments()
+        self._admit_pending()
 
     def restore(self, without: Container[str]) -> bool:
         """Take up the files of the last `save_state`, unchecked. False if that state is not to be had."""
@@ -78,12 +79,14 @@ class Index:
                 return False
             live = {mark: name for mark in marks if (name := segment.names[ord(mark)]) not in without}
             self._enter(segment, live)
-            self.roles.update(dict.fromkeys(live.values(), segment.role))
         return bool(state)
 
     def pieces(self, role: str) -> int:
         ours = [(segment.pieces, live) for segment, live in self._live.items() if segment.role == role]
         return sum(sum(map(counts.__getitem__, map(ord, live))) for counts, live in ours)
+
+    def segments(self, role: str) -> int:
+        return sum(segment.role == role for segment in self._live)
 
     def close(self) -> None:
         for segment in self._live:
@@ -92,20 +95,29 @@ class Index:
     def path(self, name: str) -> SafePath:
         return SafePath((self.top + name).replace("/", os.sep))
 
-    def holders(self, role: str, term: str) -> list[tuple[str, int, int]]:
-        """Each file with the term: its name, the term's count, and in how many pieces."""
-        found = []
+    def postings(self, role: str, term: str) -> dict[Segment, str]:
+        """What `Segment.holders` gives, without the entries that are out of date."""
+        found = {}
         for segment, live in self._live.items():
             if segment.role == role and (text := segment.holders(term)):
-                triples = zip(text[::3], text[1::3], text[2::3])
-                found += [(live[mark], ord(count), ord(spread)) for mark, count, spread in triples if mark in live]
+                if len(live) < len(segment.names):
+                    text = "".join([text[at : at + 3] for at in range(0, len(text), 3) if text[at] in live])
+                if text:
+                    found[segment] = text
         return found
+
+    def holders(self, role: str, term: str) -> list[tuple[str, int]]:
+        """Each file with the term, and how often it is there."""
+        return [
+            (segment.names[ord(mark)], ord(times))
+            for segment, text in self.postings(role, term).items()
+            for mark, times in zip(text[::3], text[1::3])
+        ]
 
     def file(self, name: str) -> File:
         if name not in self.opened:
             data, text = self._read(name)
-            segment = self._homes.get(name)
-            number = segment.names.index(name) if segment else 0
+            segment, number = self._home(name)
             if segment and segment.checksums[number] == zlib.crc32(data):
                 outline = segment.outline(number)
             else:
@@ -181,23 +193,30 @@ class Index:
         if len(small) > MOST_SMALL_SEGMENTS:
             yield small
 
-    def _take_stamps(self) -> None:
-        room, now, top, pending, sizes = MOST_INDEXED_BYTES, time.time_ns(), self.top, self.pending, self.sizes
-        settled = now - SETTLED_NS
-        for name, role in self.roles.items():
+    def _admit_pending(self) -> None:
+        """Of the files that no segment holds, keep those that can be indexed."""
+        room = MOST_INDEXED_BYTES - sum(sum(segment.sizes) for segment in self._live)
+        names, self.pending, settled = sorted(self.pending), {}, time.time_ns() - SETTLED_NS
+        for name, role in roles_of(names).items():
+            self.roles[name] = role
             try:
-                status = os.stat(top + name)
+                status = os.stat(self.top + name)
             except OSError:
                 self.skipped.add(name)
                 continue
-            size, changed = status.st_size, status.st_ctime_ns
-            if changed > settled and changed % 10**9 == 0:
-                changed = now  # A clock that counts whole seconds would hide a second edit.
-            if size <= LARGEST_BYTES[role] and size <= room:
-                pending[name], sizes[name] = hash((size, status.st_ino, status.st_mtime_ns, changed)), size
-                room -= size
+            if status.st_size <= min(LARGEST_BYTES[role], room):
+                # A clock that counts whole seconds would hide a second edit.
+                is_unsettled = status.st_ctime_ns > settled and status.st_ctime_ns % 10**9 == 0
+                self.pending[name], self.sizes[name] = hash(_STAMPED(status)) + is_unsettled, status.st_size
+                room -= status.st_size
             elif role != SETTINGS:
                 self.skipped.add(name)
+
+    def _home(self, name: str) -> tuple[Segment | None, int]:
+        for segment, live in self._live.items():
+            if segment.role == self.roles[name] and name in live.values():
+                return segment, segment.names.index(name)
+        return None, 0
 
     def _open_segments(self) -> None:
         folder, start = os.path.split(self._base)
@@ -216,7 +235,7 @@ class Index:
         if time.time() - os.path.getmtime(path) > DAY_SECONDS:
             with suppress(OSError):
                 os.utime(path)  # gc goes by this time.
-        stream = open(path, "rb")  # noqa: SIM115 - it stays open, so that another session may delete the file
+        stream = open(path, "rb", buffering=0)  # noqa: SIM115 - it stays open, so another session may delete it
         try:
             return Segment(path, stream)
         except DamagedError:
@@ -225,9 +244,9 @@ class Index:
             raise
 
     def _adopt(self, segment: Segment) -> None:
-        pending, roles, role = self.pending, self.roles, segment.role
-        current = compress(enumerate(segment.names), map(eq, map(pending.get, segment.names), segment.stamps))
-        self._enter(segment, live := {chr(number): name for number, name in current if roles[name] == role})
+        pending, names = self.pending, segment.names
+        is_current = map(eq, map(pending.get, names), segment.stamps)
+        self._enter(segment, live := dict(compress(zip(map(chr, count()), names), is_current)))
         for name in live.values():
             del pending[name]
         if not live:
@@ -235,7 +254,7 @@ class Index:
 
     def _enter(self, segment: Segment, live: dict[str, str]) -> None:
         self._live[segment] = live
-        self._homes.update(dict.fromkeys(live.values(), segment))
+        self.roles.update(dict.fromkeys(live.values(), segment.role))
         self.entries[segment.role].update(zip(live.values(), map(segment.terms.__getitem__, map(ord, live))))
 
     def _drop(self, segment: Segment) -> None:
@@ -263,3 +282,15 @@ class Index:
         if not text or len(text) > LONGEST_MEAN_LINE * (text.count("\n") + text.count("\r") + 10):
             return _EMPTY
         return outline_of(name, self.roles[name], text)
+
+
+def _stamps(top: str, names: Sequence[str]) -> list[int]:
+    """No line of Python runs for each file. One that cannot be looked at gets 0."""
+    stamps: list[int] = []
+    rest = map(hash, map(_STAMPED, map(os.stat, map(top.__add__, names))))
+    while len(stamps) < len(names):
+        try:
+            stamps.extend(rest)
+        except OSError:
+            stamps.append(0)
+    return stamps

@@ -14,6 +14,7 @@ from _supertool import VERSION
 from presets._shared.cachefile import keep, recall
 from presets._shared.code.roles import role_of
 from presets._shared.code.symbols.cache import SETTLED_NS
+from presets._shared.files.ignored import as_folder
 from presets._shared.files.walk import Listing, list_folder
 from presets.builtin.brief.project import base_path
 
@@ -30,6 +31,7 @@ Kept = tuple[int, Listing, tuple[str, ...]]
 
 class Listings:
     def __init__(self, top: str) -> None:
+        self._top = as_folder(top)
         self._path = (base := base_path(top)) and f"{base}.folders"
         self._kept: dict[str, Kept] = (self._path and recall(self._path, LABEL)) or {}
         self._now: dict[str, Kept] = {}
@@ -46,7 +48,8 @@ class Listings:
                 pass
         status = os.stat(folder)
         files, subfolders, others = list_folder(folder)
-        listing = tuple([name for name in files if role_of(name) or name in READ_BY_THE_WALK]), subfolders, others
+        way = folder[len(self._top) :]
+        listing = tuple([name for name in files if role_of(way + name) or name in READ_BY_THE_WALK]), subfolders, others
         if max(status.st_mtime_ns, status.st_ctime_ns) < self._settled:
             self._now[folder] = hash(_STAMPED(status)), listing, (folder,)
             self._listed += 1

@@ -6,7 +6,9 @@ import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress, repeat
 from math import log1p
+from operator import contains
 
 from presets._shared.code.languages import family_of_path
 from presets._shared.code.roles import TEST
@@ -72,12 +74,13 @@ def test_signals(index: Index, search: FileSearch, leads: Sequence[Lead]) -> dic
         chances[lead.file.name] += lead.chance
     calls, alike, beside = (defaultdict[str, float](float) for _ in range(3))
     for lead in leads[:LEADS]:
-        for name, count, _ in (callers := index.holders(TEST, CALLS + lead.unit.name)):
+        for name, count in (callers := index.holders(TEST, CALLS + lead.unit.name)):
             calls[name] += lead.chance * log1p(count) / len(callers) ** 0.5
-    lowered = [(name, name.lower()) for name in index.entries[TEST]]
+    tests = index.entries[TEST]
+    lowered = list(map(str.lower, tests))
     for source in heapq.nlargest(4, chances, key=chances.__getitem__):
         subject = _subject(source)
-        for name in [name for name, plain in lowered if subject[0] in plain] if subject else ():
+        for name in compress(tests, map(contains, lowered, repeat(subject[0]))) if subject else ():
             if _subject(name) == subject:
                 alike[name] += chances[source]
                 beside[name] += chances[source] * name.startswith(source[: source.rfind("/") + 1])

@@ -6,13 +6,14 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import islice
 from math import log, log1p
-from operator import itemgetter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from presets._shared.code.roles import is_aside
 from presets.builtin.brief.index import File, Index
 from presets.builtin.brief.outline import DEFINES
+from presets.builtin.brief.segment import Segment
 from presets.builtin.brief.task import Task
 from presets.builtin.brief.words import terms_in
 
@@ -20,6 +21,8 @@ Key = TypeVar("Key")
 USUAL_PIECE_TERMS = 60
 # Only so many of the best files by text have their paths looked at.
 SHORTLIST = 400
+# These bound the time of a long task in a huge project. Its lightest and its commonest terms go first.
+MOST_LOOKUPS, FEWEST_TERMS, MOST_POSTINGS = 1000, 30, 40_000
 _FOLDER_STANDS_FOR = ("index", "__init__", "mod")
 
 
@@ -46,6 +49,27 @@ def path_terms(path: str) -> tuple[frozenset[str], frozenset[str]]:
     return _terms_of_part(stem), _terms_of_part(folder)
 
 
+class _Match(NamedTuple):
+    worth: float
+    files: int
+    postings: dict[Segment, str]
+
+
+def _text_scores(matches: list[_Match], damping: float) -> dict[str, float]:
+    scores: dict[Segment, list[float]] = {}
+    room = MOST_POSTINGS
+    for worth, files, postings in sorted(matches, key=lambda match: match.files / match.worth):
+        for segment, held in postings.items():
+            if segment not in scores:
+                scores[segment] = [0.0] * len(segment.names)
+            sums, lengths = scores[segment], segment.terms
+            for at, count in zip(map(ord, held[::3]), map(ord, held[1::3])):
+                sums[at] += worth * count / (count + 0.6 + damping * lengths[at])
+        if (room := room - files) < 0:
+            break
+    return {name: score for segment, sums in scores.items() for name, score in zip(segment.names, sums) if score}
+
+
 class FileSearch:
     """`weights` says what each term of the task is worth in this role. The other tables score files, from 0 to 1."""
 
@@ -53,17 +77,20 @@ class FileSearch:
         self.task, self.weights = task, dict[str, float]()
         entries = index.entries[role]
         pieces, damping = index.pieces(role), 0.9 * len(entries) / max(sum(entries.values()), 1)
-        text: defaultdict[str, float] = defaultdict(float)
+        matches = []
         defines: defaultdict[str, float] = defaultdict(float)
-        for term, weight in task.weights.items():
-            if not (holders := index.holders(role, term)):
+        for term, weight in islice(
+            task.weights.items(), max(MOST_LOOKUPS // (index.segments(role) or 1), FEWEST_TERMS)
+        ):
+            if not (postings := index.postings(role, term)):
                 continue
-            self.weights[term] = weight * rarity(sum(map(itemgetter(2), holders)), pieces)
-            worth = 0.7 * weight * rarity(len(holders), len(entries)) + 0.3 * self.weights[term]
-            for name, count, _ in holders:
-                text[name] += worth * count / (count + 0.6 + damping * entries[name])
-            for name, _, _ in (homes := index.holders(role, DEFINES + term)):
+            spreads = "".join(postings.values())[2::3]
+            self.weights[term] = weight * rarity(sum(map(ord, spreads)), pieces)
+            worth = 0.7 * weight * rarity(len(spreads), len(entries)) + 0.3 * self.weights[term]
+            matches.append(_Match(worth, len(spreads), postings))
+            for name, _ in (homes := index.holders(role, DEFINES + term)):
                 defines[name] += self.weights[term] / len(homes) ** 0.5 * (1 if term in task.coded else 0.4)
+        text = _text_scores(matches, damping)
         self.text, self.defines = relative(text), relative(defines)
         self.named = task.files_among(entries)
         names = [*heapq.nlargest(SHORTLIST, text, key=text.__getitem__), *self.named]

@@ -1,7 +1,7 @@
 """One file of the index: the outlines of some project files, and which of them hold each term.
 
 It is written once and never changed, so sessions need no lock, and one that is lost only has to be made again.
-The layout is the table's length, the table, and then blocks that are read one at a time.
+The layout is the table's length, the table, and then blocks that are read one at a time. Each ends in its checksum.
 """
 
 from __future__ import annotations
@@ -9,14 +9,17 @@ from __future__ import annotations
 import io
 import marshal
 import zlib
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, BinaryIO, NamedTuple
 
+from presets._shared.cachefile import checksum
 from presets.builtin.brief.outline import DEFINES, Outline, Piece, Unit
 
-TERMS_PER_BLOCK = 32
+# A long task looks up a hundred terms in each of dozens of segments, so these blocks are small and not compressed.
+TERMS_PER_BLOCK = 12
 _LARGEST_COUNT = 0xFFFF
 
 
@@ -38,29 +41,25 @@ class Entry(NamedTuple):
 class Segment:
     """Its table is kept by column, since an object for each of many files takes long to make."""
 
-    names: Sequence[str]
-    stamps: Sequence[int]
-    sizes: Sequence[int]
-    checksums: Sequence[int]
-    pieces: Sequence[int]
-    terms: Sequence[int]
-
     def __init__(self, path: str, stream: BinaryIO) -> None:
         self.path, self._stream = path, stream
         length = int.from_bytes(stream.read(3), "big")
-        self.role, self._columns, self._ends = self._unpacked(stream.read(length))
-        self.names, self.stamps, self.sizes, self.checksums, self.pieces, self.terms = self._columns
-        self._start = 3 + length
+        role, names, columns, ends = self._unpacked(stream.read(length))
+        self.role: str = role
+        self.names: list[str] = names.split("\0")
+        self._columns = [array("q", column) for column in columns]
+        self.stamps, self.sizes, self.checksums, self.pieces, self.terms = self._columns
+        self._start, self._ends = 3 + length, array("I", ends)
         self._last: tuple[int, dict[str, str]] = -1, {}
 
     def close(self) -> None:
         self._stream.close()
 
     def entry(self, number: int) -> Entry:
-        return Entry._make(column[number] for column in self._columns)
+        return Entry(self.names[number], *(column[number] for column in self._columns))
 
     def outline(self, number: int) -> Outline:
-        units, pieces, places = self._block(number)
+        units, pieces, places = marshal.loads(zlib.decompress(self._block(number)))
         return Outline(list(map(Unit._make, units)), list(map(Piece._make, pieces)), places)
 
     def holders(self, term: str) -> str:
@@ -75,17 +74,17 @@ class Segment:
         return self._unpacked(self._stream.read(self._ends[number + 1] - self._ends[number]))
 
     def _unpacked(self, data: bytes) -> Any:
-        try:
-            return marshal.loads(zlib.decompress(data))
-        except (zlib.error, ValueError, EOFError):
-            raise DamagedError(self.path) from None
+        if len(data) <= 4 or data[-4:] != checksum(data[:-4]):
+            raise DamagedError(self.path)
+        return marshal.loads(data)
 
 
 def packed_segment(role: str, outlined: Sequence[tuple[Entry, Outline]]) -> io.BytesIO:
     blocks = []
     holders: defaultdict[str, list[str]] = defaultdict(list)
     for number, (_, (units, pieces, places)) in enumerate(outlined):
-        blocks.append(_packed((list(map(tuple, units)), list(map(tuple, pieces)), places)))
+        plain = list(map(tuple, units)), list(map(tuple, pieces)), places
+        blocks.append(_packed(zlib.compress(marshal.dumps(plain, 2), 1)))
         mark = chr(number)
         once = f"{mark}\1\1"
         for term, where in places.items():
@@ -95,7 +94,9 @@ def packed_segment(role: str, outlined: Sequence[tuple[Entry, Outline]]) -> io.B
     for term, found in holders.items():
         buckets[_hash(term) % len(buckets)][term] = "".join(found)
     blocks += map(_packed, buckets)
-    table = _packed((role, list(zip(*(entry for entry, _ in outlined))), [0, *accumulate(map(len, blocks))]))
+    names, *columns = zip(*(entry for entry, _ in outlined))
+    ends = array("I", [0, *accumulate(map(len, blocks))]).tobytes()
+    table = _packed((role, "\0".join(names), [array("q", column).tobytes() for column in columns], ends))
     return io.BytesIO(b"".join([len(table).to_bytes(3, "big"), table, *blocks]))
 
 
@@ -105,5 +106,5 @@ def _hash(term: str) -> int:
 
 
 def _packed(value: Any) -> bytes:
-    """zlib's checksum is what finds damage."""
-    return zlib.compress(marshal.dumps(value, 2), 1)
+    data = marshal.dumps(value, 2)
+    return data + checksum(data)
