@@ -1,32 +1,34 @@
-"""python3 -m tests.bench.fit_brief GIT_DIR...: fit the weights of the brief's signals to real changes, and print them.
+"""python3 -m tests.bench.fit_brief GIT_DIR...: fit the weights of the brief's signals to real changes. It needs numpy.
 
 The message of a commit is the task, its parent is the project, and the lines that it changed are the answer.
-Nothing of the repositories is run. Set XDG_CACHE_HOME to scratch. The second round's signals depend on the first
-round's weights, so a new signal starts with a weight of 0 in `ranking`.
+Nothing of the repositories is run. Set XDG_CACHE_HOME to scratch. It rewrites the ranking's weights.json, and prints
+the weights for nearest_test.py. Each step depends on the one before, so it goes through the changes three times.
 """
 
 from __future__ import annotations
 
-import random
+import json
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
-from array import array
 from itertools import islice
-from math import exp
-from operator import mul
+from pathlib import Path
 from types import SimpleNamespace
+
+import numpy
 
 from presets._shared.code.roles import SOURCE, TEST, is_aside, role_of
 from presets.builtin.brief.finding import ask_git, update, with_index
 from presets.builtin.brief.nearest_test import test_signals
-from presets.builtin.brief.ranking import leads_of, ranked
+from presets.builtin.brief.precedents import Precedents
+from presets.builtin.brief.ranking import described, finalists, leads_of, ranked
+from presets.builtin.brief.scoring import CONSTANT, WEIGHTS_PATH, WORTH, read_weights
 from presets.builtin.brief.search import FileSearch
 from presets.builtin.brief.task import Task
 
-CHANGES_EACH, STEPS, BATCH, RATE, DECAY = 160, 700, 32, 0.01, 0.05
+CHANGES_EACH, GATED_SUMS = 130, 16
+STEPS, BATCH, RATE, DECAY = 1500, 32, 0.01, 0.003
 
 
 def git(folder, *words):
@@ -57,70 +59,102 @@ def hunks(folder, commit, paths):
             yield path, range(int(first), int(first) + (int(count or 1) or 2))
 
 
-def examples(repository):
-    """For each change: the case for the ranking, and the case for the test file."""
-    with tempfile.TemporaryDirectory() as folder:
-        git(".", "clone", "-q", "--shared", "--no-checkout", repository, folder)
-        for commit, message, sources, tests in list(islice(small_changes(folder), CHANGES_EACH)):
-            try:
-                git(folder, "checkout", "-qf", f"{commit}^")
-            except subprocess.CalledProcessError:
-                print(f"left out {commit}: its parent cannot be checked out", file=sys.stderr)
-                continue
-            tree = SimpleNamespace(top=f"{folder}/", unsorted=git(folder, "ls-files", "-z").split("\0"), links=())
-            change = Task(message), list(hunks(folder, commit, sources)), tests
-            yield with_index(tree, lambda index, change=change: cases_of(index, *change))
+def cases(repositories, case_of):
+    for repository in repositories:
+        with tempfile.TemporaryDirectory() as folder:
+            git(".", "clone", "-q", "--shared", "--no-checkout", repository, folder)
+            for commit, message, sources, tests in list(islice(small_changes(folder), CHANGES_EACH)):
+                try:
+                    git(folder, "checkout", "-qf", f"{commit}^")
+                except subprocess.CalledProcessError:
+                    print(f"left out {commit}: its parent cannot be checked out", file=sys.stderr)
+                    continue
+                tree = SimpleNamespace(top=f"{folder}/", unsorted=git(folder, "ls-files", "-z").split("\0"), links=())
+                change = SimpleNamespace(task=Task(message), places=list(hunks(folder, commit, sources)), tests=tests)
+
+                def use(index, change=change):
+                    update(index)
+                    precedents = Precedents(change.task, ask_git(index.top, hurried=False).result().commits)
+                    return case_of(index, FileSearch(index, SOURCE, change.task, precedents), change)
+
+                yield with_index(tree, use)
 
 
-def cases_of(index, task, places, tests):
-    update(index)
-    found = ranked(index, FileSearch(index, SOURCE, task), ask_git(index.top, hurried=False).result().commits)
+def first_round(index, search, change):
+    return ranking_case(described(index, search), change.places)
 
+
+def second_round(index, search, change):
+    return ranking_case(finalists(described(index, search), search, read_weights()["first"]), change.places)
+
+
+def ranking_case(found, places):
     def share(each):
         inside = range(each.piece.first, each.piece.last + 1)
         ours = [lines for path, lines in places if path == each.file.name and not each.piece.imports]
         return sum(sum(line in inside for line in lines) / len(lines) for lines in ours) / len(places)
 
-    ranking = case([each.signals for each in found], list(map(share, found)))
-    signals = test_signals(index, FileSearch(index, TEST, task), leads_of(found)) if found else {}
-    right = [file.name in tests for file in signals]
-    return ranking, case(list(signals.values()), [each / max(sum(right), 1) for each in right])
+    return case([each.signals for each in found], list(map(share, found)))
+
+
+def choice_of_test(index, search, change):
+    leads = leads_of(ranked(index, search))
+    signals = test_signals(index, FileSearch(index, TEST, change.task, search.precedents), leads) if leads else {}
+    right = [file.name in change.tests for file in signals]
+    return case(list(signals.values()), [each / max(sum(right), 1) for each in right])
 
 
 def case(signals, shares):
-    """A column for each signal, and each candidate's share of the answer."""
-    return {name: array("f", [row[name] for row in signals]) for name in (signals or [{}])[0]}, shares
+    """The signals' names, a row of them for each candidate, and each candidate's share of the answer."""
+    names = sorted(signals[0]) if signals else []
+    return names, numpy.array([[row[name] for name in names] for row in signals], "f4"), numpy.array(shares, "f4")
 
 
-def fitted(cases):
-    """A softmax over each case's candidates, by Adam on signals scaled to one standard deviation."""
-    cases, chance = [(columns, shares) for columns, shares in cases if any(shares)], random.Random(1)
-    names = list(cases[0][0])
-    scales = [0.05 + statistics.pstdev([x for columns, _ in cases for x in columns[name][::7]]) for name in names]
-    weights, mean, square = ([0.0] * len(names) for _ in range(3))
+def fitted(examples, gated):
+    """A table for `scores_of`: a softmax over each case's candidates, by Adam on standardised signals."""
+    examples, chance = [each for each in examples if each[2].any()], numpy.random.default_rng(1)
+    names, sample = examples[0][0], numpy.concatenate([rows[::7] for _, rows, _ in examples])
+    middle, scale = sample.mean(0), sample.std(0) + 0.05
+    sizes = (len(names), 1 + gated), 1 + gated, 1 + gated
+    weights, constants, worths = parts = [chance.normal(0, 0.05, size).astype("f4") for size in sizes]
+    means, squares = ([numpy.zeros_like(part) for part in parts] for _ in range(2))
     for step in range(1, STEPS + 1):
-        slopes, plain = [DECAY * weight for weight in weights], [w / scale for w, scale in zip(weights, scales)]
-        for columns, shares in chance.sample(cases, min(BATCH, len(cases))):
-            odds = [exp(sum(map(mul, plain, row))) for row in zip(*columns.values())]
-            factor = sum(shares) / sum(odds)
-            errors = [each * factor - share for each, share in zip(odds, shares)]
-            for at, column in enumerate(columns.values()):
-                slopes[at] += sum(map(mul, errors, column)) / scales[at] / BATCH
-        for at, slope in enumerate(slopes):
-            mean[at], square[at] = 0.9 * mean[at] + 0.1 * slope, 0.99 * square[at] + 0.01 * slope**2
-            spread = (square[at] / (1 - 0.99**step)) ** 0.5 + 1e-8
-            weights[at] -= RATE * (1 - step / STEPS) * mean[at] / (1 - 0.9**step) / spread
-    return {name: weight / scale for name, weight, scale in zip(names, weights, scales)}
+        worths[0] = 1
+        slopes = [DECAY * part for part in parts]
+        for at in chance.choice(len(examples), BATCH):
+            rows, shares = (examples[at][1] - middle) / scale, examples[at][2]
+            sums = rows @ weights + constants
+            counts = (sums > 0) | (numpy.arange(1 + gated) == 0)
+            scores = (sums * counts) @ worths
+            odds = numpy.exp(scores - scores.max())
+            errors = (odds * shares.sum() / odds.sum() - shares) / BATCH
+            inner = errors[:, None] * counts * worths
+            for slope, more in zip(slopes, (rows.T @ inner, inner.sum(0), errors @ (sums * counts))):
+                slope += more
+        for part, slope, mean, square in zip(parts, slopes, means, squares):
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope**2 - square)
+            part -= RATE * (1 - step / STEPS) * mean / (1 - 0.9**step) / (numpy.sqrt(square / (1 - 0.99**step)) + 1e-8)
+    rows = {CONSTANT: constants - (middle / scale) @ weights, WORTH: worths, **dict(zip(names, (weights.T / scale).T))}
+    alive = numpy.abs(worths) > 0.02
+    return {name: [round(float(value), 3) for value in row[alive]] for name, row in rows.items()}
 
 
-def main():
-    found = [example for repository in sys.argv[1:] for example in examples(repository)]
-    print(f"{len(found)} changes")
-    tables = {"ranking": [each for each, _ in found], "nearest_test": [each for _, each in found]}
-    for module, cases in tables.items():
-        rows = [f'    "{name}": {weight:.2f},' for name, weight in fitted(cases).items()]
-        print(f"# {module}.py", "WEIGHTS = {", *rows, "}", sep="\n")
+def write_weights(tables):
+    def rows(table):
+        return ",\n".join(f"    {json.dumps(name)}: {json.dumps(row)}" for name, row in table.items())
+
+    blocks = ",\n".join(f'  "{name}": {{\n{rows(table)}\n  }}' for name, table in tables.items())
+    Path(WEIGHTS_PATH).write_text(f"{{\n{blocks}\n}}\n")
+
+
+def main(repositories):
+    for name, case_of in {"first": first_round, "second": second_round}.items():
+        write_weights(read_weights() | {name: fitted(cases(repositories, case_of), GATED_SUMS)})
+    table = fitted(cases(repositories, choice_of_test), 0)
+    rows = [f'    "{name}": {row[0]:.2f},' for name, row in table.items() if name not in (CONSTANT, WORTH)]
+    print("WEIGHTS = {", *rows, "}", sep="\n")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -8,7 +8,9 @@ if TYPE_CHECKING:
 
     from presets._shared.code.symbols.model import Symbol
 
-_FOLDERS = frozenset({"test", "tests", "Tests", "__tests__", "spec", "testdata"})
+_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "testdata"})
+# .NET and Swift keep tests in a project of their own: Shop.Tests, ShopUnitTests.
+_PROJECT_ENDINGS = ("Tests", ".Test")
 _STEMS = ("test", "tests", "conftest")
 _ENDINGS = ("_test", "-test", ".test", "_spec", ".spec", "Test", "Tests")
 _TEST_ATTRIBUTES = ("test", "rstest", "test_case")
@@ -18,7 +20,9 @@ _ONLY_IN_TESTS = ("cfg(test)", "cfg(all(test")
 def is_test_path(path: str) -> bool:
     *folders, name = path.replace("\\", "/").split("/")
     stem = name.rpartition(".")[0]
-    return name.startswith("test_") or stem in _STEMS or stem.endswith(_ENDINGS) or not _FOLDERS.isdisjoint(folders)
+    if name.startswith("test_") or stem in _STEMS or stem.endswith(_ENDINGS):
+        return True
+    return any(folder in _FOLDERS or folder.endswith(_PROJECT_ENDINGS) for folder in folders)
 
 
 def has_test_attribute(symbol: Symbol, lines: Sequence[str]) -> bool:

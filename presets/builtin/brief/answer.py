@@ -16,7 +16,6 @@ from presets.builtin.brief.finding import Finding
 from presets.builtin.brief.index import File, Index
 from presets.builtin.brief.nearest_test import test_part
 from presets.builtin.brief.ranking import Lead, chosen_pieces
-from presets.builtin.brief.search import FileSearch
 from presets.builtin.brief.words import parts_of
 from presets.builtin.brief.writing import ASKS_FOR_CHANGELOG, ASKS_FOR_DOCS, changelog_part, docs_part
 
@@ -35,9 +34,9 @@ def brief_of(ctx: Context, finding: Finding, room: int, *, lean: bool, wide: boo
         return [f"no word of this text is in the code ({searched} searched); orient gives an overview", *_gaps(index)]
     beside = _settings(finding)
     if not task.is_question and index.entries[SOURCE]:
-        beside += test_part(index, FileSearch(index, TEST, task), leads)
+        beside += test_part(index, finding.search(TEST), leads)
     if ASKS_FOR_DOCS.search(task.text) and index.entries[SOURCE]:
-        beside += docs_part(index, FileSearch(index, DOC, task))
+        beside += docs_part(index, finding.search(DOC))
     facts: Part = [*_gaps(index)]
     if not task.is_question:
         beside += changelog_part(index, leads[0].file.name, asked=bool(ASKS_FOR_CHANGELOG.search(task.text)))

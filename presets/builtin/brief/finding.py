@@ -19,8 +19,10 @@ from presets._shared.files.walk import Listing, Walk, list_folder, only, walk
 from presets.builtin.brief.history import History, read_history
 from presets.builtin.brief.index import Index
 from presets.builtin.brief.listings import READ_BY_THE_WALK, Listings
+from presets.builtin.brief.precedents import Precedents
 from presets.builtin.brief.ranking import leads_of, ranked
-from presets.builtin.brief.search import FileSearch, rarity
+from presets.builtin.brief.scoring import rarity
+from presets.builtin.brief.search import FileSearch
 from presets.builtin.brief.segment import DamagedError
 from presets.builtin.brief.task import Task
 
@@ -70,11 +72,14 @@ class Finding:
         else:
             self.is_sound = _index_likeliest(index, task, deadline)
         has_source = SOURCE in index.roles.values()
-        self.search = FileSearch(index, SOURCE if has_source else DOC, task)
         patience = None if deadline is None else max(deadline - time.monotonic(), GIT_GRACE_SECONDS)
         self.history = git.result(patience) or _NO_HISTORY
-        self.candidates = ranked(index, self.search, self.history.commits)
+        self._precedents = Precedents(task, self.history.commits)
+        self.candidates = ranked(index, self.search(SOURCE if has_source else DOC))
         self.leads = leads_of(self.candidates)
+
+    def search(self, role: str) -> FileSearch:
+        return FileSearch(self.index, role, self.task, self._precedents)
 
 
 def ask_git(top: str, *, hurried: bool) -> Job[History]:

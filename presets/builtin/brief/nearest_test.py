@@ -18,12 +18,13 @@ from presets.builtin.brief.excerpts import Part, excerpt, import_lines, label, s
 from presets.builtin.brief.index import File, Index
 from presets.builtin.brief.outline import CALLS, Unit
 from presets.builtin.brief.ranking import Lead
-from presets.builtin.brief.search import FileSearch, PieceSearch, relative
+from presets.builtin.brief.scoring import relative
+from presets.builtin.brief.search import FileSearch, PieceSearch
 from presets.builtin.brief.words import parts_of
 
 IMPORT_BYTES, MODEL_BYTES, CLOSING_LINES = 1000, 1200, 2
 FINALISTS, LEADS = 8, 8
-# Fitted like those of `ranking`.
+# tests/bench/fit_brief.py prints these.
 WEIGHTS = {
     "text": 2.07,
     "name": 1.44,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from math import log1p, sqrt
+from collections.abc import Sequence
+from math import fsum, log1p
 
-from presets.builtin.brief.history import Commit, line_mark
-from presets.builtin.brief.search import rarity, relative
+from presets.builtin.brief.history import COMMITS, Commit, line_mark
+from presets.builtin.brief.scoring import rarity, relative
 from presets.builtin.brief.task import Task
 
 # A line that so many commits have added tells none of them apart.
@@ -20,9 +20,9 @@ class Precedents:
     def __init__(self, task: Task, commits: Sequence[Commit]) -> None:
         self._commits = commits
         shared = [commit.terms.intersection(task.weights) for commit in commits]
-        counts = Counter(term for terms in shared for term in terms)
+        self._counts = counts = Counter(term for terms in shared for term in terms)
         worth = {term: task.weights[term] * rarity(count, len(commits)) for term, count in counts.items()}
-        scores = [sum(map(worth.__getitem__, s)) / (1 + len(c.terms) / 60) ** 0.5 for s, c in zip(shared, commits)]
+        scores = [fsum(map(worth.__getitem__, s)) / (1 + len(c.terms) / 60) ** 0.5 for s, c in zip(shared, commits)]
         most = max(scores, default=0) or 1
         self._likeness = [(score / most) ** 3 for score in scores]
         self._ages: defaultdict[str, list[int]] = defaultdict(list)
@@ -33,15 +33,20 @@ class Precedents:
         words = {}
         for name, ages in self._ages.items():
             said = Counter([term for age in ages for term in shared[age]])
-            words[name] = sum(worth[term] * count / (count + 0.5 + len(ages) / 15) for term, count in said.items())
+            words[name] = fsum(worth[term] * count / (count + 0.5 + len(ages) / 15) for term, count in said.items())
         self.words = relative(words)
+
+    def usualness(self, term: str) -> float:
+        """About the share of the messages that hold a term of the task; with few commits, about the same for all."""
+        return (self._counts[term] + 1) / (len(self._commits) + 20)
 
     def of_file(self, name: str) -> dict[str, float]:
         shares = {age: 1 / len(self._commits[age].added) for age in self._ages[name]}
         alike = sum(self._likeness[age] * share for age, share in shares.items()) / (sum(self._likeness) or 1)
         return {
             "file_commits": log1p(sum(share**0.5 for share in shares.values())),
-            "file_commits_words": self.words[name],
+            "file_last_commit": log1p(min(shares, default=COMMITS)),
+            "file_likest_commit": max(map(self._likeness.__getitem__, shares), default=0) ** 0.5,
             "file_commits_alike": alike**0.5,
             "file_commits_recent": sum(share**0.5 / (age + 2) for age, share in shares.items()) ** 0.5,
         }
@@ -57,10 +62,8 @@ class Precedents:
         lists = filter(None, map(marks.get, map(line_mark, lines))) if marks else ()
         authors = {age for ages in lists if len(ages) < USUAL_LINE for age in ages}
         alike = sum(self._likeness[age] / len(self._commits[age].added) ** 0.5 for age in authors)
-        return {"commits_alike": min(alike, 2) ** 0.5, "commits_recent": sum(1 / (age + 2) for age in authors) ** 0.5}
-
-    def company(self, name: str, chances: Mapping[str, float]) -> float:
-        """How likely the files are that used to change with this one."""
-        changes = [self._commits[age].added for age in self._ages[name]]
-        others = sum(chances.get(other, 0) / len(files) for files in changes for other in files if other != name)
-        return sqrt(others / (1 + sum(1 / sqrt(len(files)) for files in changes)))
+        return {
+            "commits": log1p(len(authors)),
+            "commits_alike": min(alike, 2) ** 0.5,
+            "commits_recent": sum(1 / (age + 2) for age in authors) ** 0.5,
+        }

@@ -3,78 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import exp
-from operator import mul
 from typing import NamedTuple
 
 from presets._shared.code.symbols.model import CALLABLE_KINDS
-from presets.builtin.brief.history import Commit
+from presets.builtin.brief.candidates import Candidate, best_files, shortlist, type_of
 from presets.builtin.brief.index import File, Index
 from presets.builtin.brief.kinship import add_kinship
 from presets.builtin.brief.outline import Unit
-from presets.builtin.brief.precedents import Precedents
+from presets.builtin.brief.scoring import read_weights, scores_of
 from presets.builtin.brief.search import FileSearch
-from presets.builtin.brief.signals import Candidate, candidates_for, type_of
+from presets.builtin.brief.signals import add_signals
 
-# Fitted to real changes, as docs/brief.md describes. tests/bench/fit_brief.py fits them anew.
-WEIGHTS = {
-    "piece": 0.95,
-    "unit": 0.70,
-    "lead": -0.25,
-    "coded": -0.49,
-    "local": 1.21,
-    "local_root": 1.14,
-    "beside": 0.61,
-    "file_text": 0.50,
-    "file_best_piece": 0.58,
-    "file_name": 0.35,
-    "file_name_covered": 0.47,
-    "file_folder": 1.27,
-    "file_named": 0.69,
-    "file_rank": -0.25,
-    "file_size": -0.29,
-    "file_aside": -0.80,
-    "name_covered": 0.33,
-    "name_weight": 0.36,
-    "name_alike": 0.45,
-    "name_written": 0.82,
-    "name_qualified": 0.71,
-    "owner_weight": 0.94,
-    "owner_written": 0.55,
-    "nameless": 0.52,
-    "lines": 0.20,
-    "comments": -0.39,
-    "only_comments": -0.29,
-    "imports": -0.94,
-    "branches": 0.20,
-    "calls": 0.21,
-    "closes": 0.01,
-    "quoted": 0.81,
-    "spelled": 0.86,
-    "commits_alike": 0.63,
-    "commits_recent": 0.80,
-    "shares_names": 0.81,
-    "file_commits": -0.13,
-    "file_commits_words": 0.30,
-    "file_commits_alike": 0.50,
-    "file_commits_recent": 0.31,
-    "file_company": 0.99,
-    "file_used": 0.24,
-    "file_uses": 0.29,
-    "file_overall": 0.39,
-    "file_is_topic": 0.39,
-    "folder_is_topic": 0.63,
-    "unit_lines": -0.08,
-    "ends_file": 0.39,
-    "fragments": 0.63,
-    "callee": 0.74,
-    "caller": 0.34,
-    "follows": 0.70,
-    "near": 0.72,
-    "of_path": -3.23,
-}
-FINALISTS = 200
+FINALISTS = 160
 # For a line that a traceback names. Commit messages hold too few to fit it.
 POINTED_AT = 5.0
 # A piece is shown if its chance is at least this for each byte that it takes, and is not dwarfed by the best.
@@ -94,16 +36,25 @@ class Lead(NamedTuple):
     chance: float
 
 
-def ranked(index: Index, search: FileSearch, commits: Sequence[Commit]) -> list[Candidate]:
+def ranked(index: Index, search: FileSearch) -> list[Candidate]:
     """Best first."""
-    precedents = Precedents(search.task, commits)
-    found = _weighed(candidates_for(index, search, precedents), search)[:FINALISTS]
-    add_kinship(found, precedents)
-    return _weighed(found, search)
+    weights = read_weights()
+    return weighed(finalists(described(index, search), search, weights["first"]), search, weights["second"])
 
 
-def _weighed(found: Sequence[Candidate], search: FileSearch) -> list[Candidate]:
-    scores = [sum(map(mul, map(WEIGHTS.__getitem__, each.signals), each.signals.values())) for each in found]
+def described(index: Index, search: FileSearch) -> list[Candidate]:
+    matches = best_files(index, search)
+    add_signals(found := shortlist(matches, search), matches, search)
+    return found
+
+
+def finalists(found: Sequence[Candidate], search: FileSearch, table: Mapping[str, Sequence[float]]) -> list[Candidate]:
+    add_kinship(best := weighed(found, search, table)[:FINALISTS])
+    return best
+
+
+def weighed(found: Sequence[Candidate], search: FileSearch, table: Mapping[str, Sequence[float]]) -> list[Candidate]:
+    scores = scores_of([each.signals for each in found], table)
     for at, each in enumerate(found):
         if any(each.piece.first <= line <= each.piece.last for line in search.named.get(each.file.name, ())):
             scores[at] += POINTED_AT

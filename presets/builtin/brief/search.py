@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from functools import lru_cache
 from itertools import islice
-from math import log, log1p
-from typing import NamedTuple, TypeVar
+from math import log1p
+from typing import NamedTuple
 
 from presets._shared.code.roles import is_aside
 from presets.builtin.brief.index import File, Index
 from presets.builtin.brief.outline import DEFINES
+from presets.builtin.brief.precedents import Precedents
+from presets.builtin.brief.scoring import rarity, relative
 from presets.builtin.brief.segment import Segment
 from presets.builtin.brief.task import Task
 from presets.builtin.brief.words import terms_in
 
-Key = TypeVar("Key")
 USUAL_PIECE_TERMS = 60
 # Only so many of the best files by text have their paths looked at.
 SHORTLIST = 400
@@ -26,26 +26,22 @@ MOST_LOOKUPS, FEWEST_TERMS, MOST_POSTINGS = 1000, 30, 40_000
 _FOLDER_STANDS_FOR = ("index", "__init__", "mod")
 
 
-def rarity(count: int, total: int) -> float:
-    return log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
-
-
-def relative(scores: Mapping[Key, float], least: float = 1e-9) -> defaultdict[Key, float]:
-    """As shares of the highest."""
-    most = max(least, max(scores.values(), default=0))
-    return defaultdict(float, {key: score / most for key, score in scores.items()})
-
-
 @lru_cache(maxsize=4096)
 def _terms_of_part(part: str) -> frozenset[str]:
     return frozenset(terms_in(part.replace("-", "_")))
 
 
-def path_terms(path: str) -> tuple[frozenset[str], frozenset[str]]:
-    """Those of a file's own name, and those of its folders."""
+def own_name(path: str) -> tuple[str, str]:
+    """What a file is called, without its extension, and the folder above that."""
     folder, _, name = path.rpartition("/")
     if (stem := name.partition(".")[0]) in _FOLDER_STANDS_FOR:
         folder, _, stem = folder.rpartition("/")
+    return stem, folder
+
+
+def path_terms(path: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Those of a file's own name, and those of its folders."""
+    stem, folder = own_name(path)
     return _terms_of_part(stem), _terms_of_part(folder)
 
 
@@ -71,10 +67,14 @@ def _text_scores(matches: list[_Match], damping: float) -> dict[str, float]:
 
 
 class FileSearch:
-    """`weights` says what each term of the task is worth in this role. The other tables score files, from 0 to 1."""
+    """`weights` says what each term of the task is worth in this role, and `plain_weights` the same before its rarity.
 
-    def __init__(self, index: Index, role: str, task: Task) -> None:
-        self.task, self.weights = task, dict[str, float]()
+    The other tables score files, from 0 to 1.
+    """
+
+    def __init__(self, index: Index, role: str, task: Task, precedents: Precedents) -> None:
+        self.task, self.precedents = task, precedents
+        self.weights, self.plain_weights = dict[str, float](), dict[str, float]()
         entries = index.entries[role]
         pieces, damping = index.pieces(role), 0.9 * len(entries) / max(sum(entries.values()), 1)
         matches = []
@@ -84,12 +84,16 @@ class FileSearch:
         ):
             if not (postings := index.postings(role, term)):
                 continue
-            spreads = "".join(postings.values())[2::3]
-            self.weights[term] = weight * rarity(sum(map(ord, spreads)), pieces)
-            worth = 0.7 * weight * rarity(len(spreads), len(entries)) + 0.3 * self.weights[term]
-            matches.append(_Match(worth, len(spreads), postings))
+            held = "".join(postings.values())
+            files, times, spread = len(held) // 3, sum(map(ord, held[1::3])), sum(map(ord, held[2::3]))
+            # A term says more if it comes in bursts, and less if the project's commits use it all the time.
+            plain = weight**0.7 * (times / spread) ** 0.27 * precedents.usualness(term) ** -0.23
+            self.plain_weights[term], self.weights[term] = plain, plain * rarity(spread, pieces)
+            worth = 0.7 * plain * rarity(files, len(entries)) + 0.3 * self.weights[term]
+            matches.append(_Match(worth, files, postings))
             for name, _ in (homes := index.holders(role, DEFINES + term)):
                 defines[name] += self.weights[term] / len(homes) ** 0.5 * (1 if term in task.coded else 0.4)
+        self.heaviest = max(self.weights.values(), default=1)
         text = _text_scores(matches, damping)
         self.text, self.defines = relative(text), relative(defines)
         self.named = task.files_among(entries)
@@ -120,15 +124,14 @@ class FileSearch:
 class PieceSearch:
     """Scores by the number of a piece, or for `unit` of a definition.
 
-    `lead` and `coded` count only those terms of the task; `local` weighs a term by its rarity in this file.
+    `local` weighs a term by its rarity in this file.
     `of_path` counts the terms that the file's path holds too, and that so say little about where in it to look.
     """
 
     def __init__(self, file: File, search: FileSearch) -> None:
         self.file = file
-        self.piece, self.unit, self.lead, self.coded, self.local = (defaultdict[int, float](float) for _ in range(5))
-        self.of_path = defaultdict[int, float](float)
-        task, pieces, in_path = search.task, file.pieces, frozenset[str]().union(*path_terms(file.name))
+        self.piece, self.unit, self.local, self.of_path = (defaultdict[int, float](float) for _ in range(4))
+        pieces, in_path = file.pieces, frozenset[str]().union(*path_terms(file.name))
         unit_terms: Counter[int] = Counter()
         for piece in pieces:
             unit_terms[piece.unit] += piece.terms
@@ -136,7 +139,7 @@ class PieceSearch:
             if term not in file.places:
                 continue
             counts, in_units = Counter(file.places[term]), Counter[int]()
-            here = task.weights[term] * rarity(len(counts), len(pieces) + 5)
+            here = search.plain_weights[term] * rarity(len(counts), len(pieces) + 5)
             for mark, count in counts.items():
                 number = ord(mark)
                 piece = pieces[number]
@@ -144,10 +147,6 @@ class PieceSearch:
                 in_units[piece.unit] += count
                 self.piece[number] += weight * share
                 self.local[number] += here * share
-                if term in task.lead:
-                    self.lead[number] += weight * share
-                if term in task.coded:
-                    self.coded[number] += weight * share
                 if term in in_path:
                     self.of_path[number] += weight
             for unit, count in in_units.items():

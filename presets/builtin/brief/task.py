@@ -42,7 +42,7 @@ _SENTENCE_END = re.compile(r"\n|(?<=[a-z)`]{2})[.?!] ")
 
 
 class Task:
-    """`lead` holds the terms of the first sentence; `names` what is written as code, as in `Cart.total`.
+    """`lead` holds the terms of `opening`, the first sentence; `names` what is written as code, as in `Cart.total`.
 
     `topic` holds those of the first few words, or of a label such as "cart:".
     """
@@ -52,8 +52,10 @@ class Task:
         self.text = text = with_names_apart(written)
         asks = _QUESTION.match(text) or re.search(r"\w\?(?:\s|$)", text)
         self.is_question = bool(asks and (_NO_CHANGE.search(text) or not _ASKS_FOR_CHANGE.search(text)))
-        opening = _SENTENCE_END.search(text, 20)
-        self.lead = set(_counted_terms(text[: opening.start() if opening else None][:300]))
+        stop = _SENTENCE_END.search(text, 20)
+        self.opening = text[: stop.start() if stop else None][:300]
+        self.lead = set(_counted_terms(self.opening))
+        self.bare_words, self.bare_opening = _bare_words(text), _bare_words(self.opening)
         label = _LABEL.match(text)
         self.topic = set(terms_in(label[0] if label else " ".join(text.split(maxsplit=3)[:3]))) - CHORES
         quoted = ["".join(groups).strip() for groups in _QUOTED.findall(written)]
@@ -66,20 +68,15 @@ class Task:
         ]
         self.places = [(path.replace("\\", "/"), int(line or 0)) for path, line in _PLACE.findall(text)][-MOST_NAMES:]
         self.coded = {key_of(name) for name in self.identifiers}
-        weights = {term: self._weight(term, count) for term, count in _counted_terms(text).items()}
+        whole = set(map(key_of, IDENTIFIER.findall(text)))
+        counts = _counted_terms(text)
+        weights = {term: self._weight(term, count) * (1 if term in whole else 0.75) for term, count in counts.items()}
         self.weights = dict(sorted(weights.items(), key=lambda pair: -pair[1])[:MOST_TERMS])
-        self._plain = tuple(term for term in self.weights if len(term) > 2 and "_" not in term)
         self._stems = {part for term in self.weights for part in term.split("_") if len(part) > 1 or not part.isascii()}
-        self._edges = {edge for term in self._plain for at in range(3, len(term)) for edge in (term[:at], term[-at:])}
 
     def may_share_a_term(self, name: str) -> bool:
         """Far quicker than cutting the name into terms. A stem is the start of its word."""
         return any(map(name.lower().__contains__, self._stems))
-
-    def has_word_like(self, term: str) -> bool:
-        """Whether a word of the task starts or ends with this one, or this one with it: `env` and `environment`."""
-        is_alike = term in self._edges or term.startswith(self._plain) or term.endswith(self._plain)
-        return is_alike and term not in self.weights
 
     def files_among(self, names: Iterable[str]) -> dict[str, list[int]]:
         """The files that the text names, each with the lines that it points at."""
@@ -116,6 +113,12 @@ def _counted_terms(text: str) -> Counter[str]:
     plain = [parts for word in words if word.lower() not in COMMON and (parts := parts_of(word))]
     terms.update(f"{left[-1]}_{right[0]}" for left, right in zip(plain, plain[1:]))
     return terms
+
+
+def _bare_words(text: str) -> set[str]:
+    """Each word, and each two in a row, as a file might be named after them: "rate limit" gives `ratelimit`."""
+    words = re.findall(r"[^\W_]+", re.sub("[-_]", "", text.lower()))
+    return {*words, *map("".join, zip(words, words[1:]))}
 
 
 def _shared_end(one: str, other: str) -> int:

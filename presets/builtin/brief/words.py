@@ -50,6 +50,7 @@ def with_names_apart(text: str) -> str:
     return re.sub(rf"(?<={_EASTERN})(?=[A-Za-z_])|(?<=[A-Za-z0-9_])(?={_EASTERN})", " ", text)
 
 
+@lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
     """The one term that stands for a whole name."""
     return "_".join(parts_of(name))
