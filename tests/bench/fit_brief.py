@@ -28,7 +28,9 @@ from presets.builtin.brief.search import FileSearch
 from presets.builtin.brief.task import Task
 
 CHANGES_EACH, GATED_SUMS = 130, 16
-STEPS, BATCH, RATE, DECAY = 1500, 32, 0.01, 0.003
+STEPS, BATCH, RATE, DECAY = 2000, 32, 0.01, 0.008
+# A young project has few commits to learn from, so every fourth change is told only so many.
+SHORT_HISTORIES = (0, 0, 5, 30)
 
 
 def git(folder, *words):
@@ -63,7 +65,7 @@ def cases(repositories, case_of):
     for repository in repositories:
         with tempfile.TemporaryDirectory() as folder:
             git(".", "clone", "-q", "--shared", "--no-checkout", repository, folder)
-            for commit, message, sources, tests in list(islice(small_changes(folder), CHANGES_EACH)):
+            for number, (commit, message, sources, tests) in enumerate(islice(small_changes(folder), CHANGES_EACH)):
                 try:
                     git(folder, "checkout", "-qf", f"{commit}^")
                 except subprocess.CalledProcessError:
@@ -71,10 +73,12 @@ def cases(repositories, case_of):
                     continue
                 tree = SimpleNamespace(top=f"{folder}/", unsorted=git(folder, "ls-files", "-z").split("\0"), links=())
                 change = SimpleNamespace(task=Task(message), places=list(hunks(folder, commit, sources)), tests=tests)
+                change.remembered = None if number % 4 else SHORT_HISTORIES[number // 4 % len(SHORT_HISTORIES)]
 
                 def use(index, change=change):
                     update(index)
-                    precedents = Precedents(change.task, ask_git(index.top, hurried=False).result().commits)
+                    commits = ask_git(index.top, hurried=False).result().commits
+                    precedents = Precedents(change.task, commits[: change.remembered])
                     return case_of(index, FileSearch(index, SOURCE, change.task, precedents), change)
 
                 yield with_index(tree, use)

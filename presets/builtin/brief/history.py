@@ -25,6 +25,8 @@ _UNASKED = "git: UNKNOWN (too many files to wait for; git-status tells)"
 _OFFLINE = (*NO_PROGRAMS, "-c", "protocol.allow=never")
 _PATCH = ("-U0", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-prefix", "--relative", "--ignore-submodules")
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--ignore-submodules")
+# It runs beside a walk that takes longer, and its twenty threads would only hold that up.
+_ONE_THREAD = ("-c", "core.preloadIndex=false")
 # Some 20,000 files. Git's look for untracked ones would take as long as the rest of the brief.
 LARGE_INDEX_BYTES = 2 * MEGABYTE
 _ADDED = re.compile(r"\n\+(?!\+\+ )(.*)")
@@ -77,7 +79,7 @@ def _is_large(repository: str) -> bool:
 
 def _tree_state(top: str, seconds: float, *, is_large: bool) -> tuple[str, list[Commit]]:
     safe = (*_OFFLINE, *_without_filters(top, seconds))
-    ran = read_git(top, *safe, *_STATUS, *["--untracked-files=no"] * is_large, timeout=seconds)
+    ran = read_git(top, *safe, *_ONE_THREAD, *_STATUS, *["--untracked-files=no"] * is_large, timeout=seconds)
     if ran.code != 0:
         return f"git: {failure('status', ran)}", []
     status = parse_status(as_text(ran.stdout))

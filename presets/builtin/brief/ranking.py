@@ -20,7 +20,7 @@ FINALISTS = 160
 # For a line that a traceback names. Commit messages hold too few to fit it.
 POINTED_AT = 5.0
 # A piece is shown if its chance is at least this for each byte that it takes, and is not dwarfed by the best.
-LEAST_CHANCE_PER_BYTE, LEAST_SHARE_OF_BEST = 2.2e-5, 0.01
+LEAST_CHANCE_PER_BYTE, LEAST_SHARE_OF_BEST = 2.5e-5, 0.01
 SMALLEST_PIECE, PIECE_OVERHEAD, FILE_OVERHEAD = 25, 30, 80
 # The largest function that is shown whole, and the largest likely one. Of a longer one, only likely slices are.
 WHOLE_BYTES, LIKELY_WHOLE_BYTES, LIKELY_CHANCE, SLICE_CHANCE = 2000, 4500, 0.15, 0.01
