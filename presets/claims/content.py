@@ -137,14 +137,15 @@ def judge_content(use: PathUse, content: Content, site: Site) -> Verdict:
         return Contradicted(f"the file has {plural(len(content.lines), 'line')}")
     if (use.anchor or use.heading) and not content.markdown:
         return Unknown("only a Markdown file has headings to check")
-    if use.anchor and (verdict := _judge_anchor(use.anchor, content, site)) != "holds":
+    if use.anchor and (verdict := _judge_anchor(use, content, site)) != "holds":
         return verdict
     if use.heading and _slug(_shown(use.heading)) not in content.anchors:
         return Contradicted(f"no heading {quoted(use.heading)}")
     return _judge_quote(use, content) if use.quote else "holds"
 
 
-def _judge_anchor(anchor: str, content: Content, site: Site) -> Verdict:
+def _judge_anchor(use: PathUse, content: Content, site: Site) -> Verdict:
+    anchor = use.anchor
     wanted = anchor.lower().replace(_EMOJI_STYLE, "").removeprefix("user-content-")
     near, missing = content.by_letters.get(_letters(wanted), ""), f"no heading gives #{one_line(anchor)}"
     if wanted in content.anchors:
@@ -152,7 +153,8 @@ def _judge_anchor(anchor: str, content: Content, site: Site) -> Verdict:
     spelled = _dashed(wanted) if site.has_document and _NEVER_KEPT.isdisjoint(wanted) else wanted
     if site.may_have_document and spelled in content.term_slugs:
         return Unknown("only some sites give a term or a tab an anchor")
-    if site.has_own_anchors and spelled in content.site_slugs:
+    is_for_forge = use.path.endswith("README.md") and not site.has_document
+    if site.has_own_anchors and spelled in content.site_slugs and not is_for_forge:
         if near and site.has_document:
             return "holds"
         return Unknown("only some sites spell it so" + (f"; on a forge it is #{one_line(near)}" if near else ""))

@@ -318,3 +318,11 @@ def test_a_site_below_the_top_does_not_serve_the_files_there_nor_the_forge_its_a
 
     assert contradicted(project, "docs/pages/a.md", ["[a](COPYING.txt)", "[a](money.md)"]) == ["[a](COPYING.txt)"]
     assert verdicts(project, "README.md", ["[a](/prices)"])["[a](/prices)"][0] == "couldn't check"
+
+
+def test_a_readme_has_the_forges_anchors_where_no_generator_is_near(project, shop):
+    project.file("README.md", "## Tax (net)\n")
+
+    assert contradicted(project, "docs/a.md", ["[a](/README.md#tax)", "[a](/README.md#tax-net)"]) == [
+        "[a](/README.md#tax)"
+    ]
