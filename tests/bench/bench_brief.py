@@ -14,6 +14,11 @@ import sys
 from tests.bench.harness import Command, Cost, Row
 
 TASK = "bulk_create with update_conflicts should set the primary keys of the rows that it returns"
+LONG_TASK = f"""{TASK}. The database can return the rows that were inserted or updated, but the compiler drops the
+RETURNING clause, so later calls to save() create duplicates. The admin's import view, the form wizard and the loaddata
+command all rely on this. Make sure that related managers, signals, multi-table inheritance and the batch size
+calculation still work, raise NotSupportedError on Oracle, and update the documentation and the release notes. Add
+tests for each backend, with transactions, deferred constraints, default values and generated columns."""
 QUIET = {"CODEGRAPH_TELEMETRY": "0", "DO_NOT_TRACK": "1", "CODEGRAPH_NO_DAEMON": "1"}
 
 
@@ -27,8 +32,8 @@ def measure(bench):
         for words in ("init -q", "add -A", "-c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm All"):
             subprocess.run(["git", *words.split()], cwd=folder, env=bench.env, check=True)
 
-    def ours(folder):
-        return bench.supertool(f"brief:::{TASK}", cwd=folder, env={"XDG_CACHE_HOME": str(cache)})
+    def ours(folder, task=TASK):
+        return bench.supertool(f"brief:::{task}", cwd=folder, env={"XDG_CACHE_HOME": str(cache)})
 
     def theirs(*words):
         return Command([shutil.which("unshare"), "-rn", program, *words], project, QUIET)
@@ -46,9 +51,9 @@ def measure(bench):
     # A subagent's task, since a session gets the same code only once. The mark holds off the background indexer.
     event = json.dumps({"hook_event_name": "PreToolUse", "tool_input": {"prompt": TASK}}).encode()
     hook = bench.supertool("brief-hook", cwd=tenfold, env={"XDG_CACHE_HOME": str(cache)}, stdin=event)
-    (large,) = bench.race(ours(tenfold), rounds=4)
-    yield Row("warm brief on ten times the files in one repository, wall time", large.wall, 1, "s")
-    yield Row("the same, CPU with git's", large.cpu, 1, "s")
+    large, long = bench.race(ours(tenfold), ours(tenfold, LONG_TASK), rounds=4)
+    yield Row(f"warm brief on ten times the files, wall time (CPU with git's {large.cpu:.2f} s)", large.wall, 1, "s")
+    yield Row("the same for a task of 90 words", long.wall, 1, "s")
     for state in cache.glob("*/brief/*.state"):
         state.with_suffix(".indexing").touch()
     (prompt,) = bench.race(hook, rounds=4)

@@ -57,8 +57,9 @@ class Listings:
 
     def save(self) -> None:
         now = self._now
-        count = sum(len(kept[2]) for kept in now.values())
-        if not self._path or self._listed < FEWEST_CHANGED or count < FEWEST_FOLDERS:
+        if not self._path or self._listed < FEWEST_CHANGED:
+            return
+        if sum(len(kept[2]) for kept in now.values()) < FEWEST_FOLDERS:
             return
         for folder in list(reversed(now)):  # The innermost first.
             stamp, (files, subfolders, others), _ = now[folder]
