@@ -232,8 +232,15 @@ def test_new_lines_break_a_tie(project, touched, committed):
             {"slug.py": "slug = 1\n", "huge.py": "slug = 2\n" * 300_000},
             "or unreadable, so not searched: huge.py",
         ),
+        (
+            {
+                "Shop/Slug.cs": "class Slug {\n  void Keep() {}\n}\n",
+                "Shop.Tests/SlugTester.cs": "class SlugTester {\n  void KeepsDigits() {}\n}\n",
+            },
+            "Shop.Tests/SlugTester.cs (nearest test",
+        ),
     ],
-    ids=["rust", "typescript", "fragments", "too large"],
+    ids=["rust", "typescript", "fragments", "too large", "dotnet"],
 )
 def test_other_kinds_of_project(project, files, expected):
     for name, text in files.items():
@@ -242,6 +249,15 @@ def test_other_kinds_of_project(project, files, expected):
     assert expected in brief(
         project, "slug should keep digits, with a changelog entry", env={"SUPERTOOL_LAYOUT": "lean"}
     )
+
+
+def test_a_long_task_finds_its_one_rare_word_among_more_common_ones_than_are_scored(project):
+    common = [f"{first}{second}ox" for first in "bcdfghjklm" for second in "aeiouwyzrl"]
+    for number in range(450):
+        project.file(f"part{number}.py", f"def step():\n    return {', '.join(common)}\n")
+    project.file("zoo.py", "def feed(quokka):\n    return quokka\n")
+
+    assert "|def feed(quokka):" in brief(project, f"Why is {' '.join(common)} wrong for a quokka?")
 
 
 def test_size_follows_confidence_unless_set_wide(project):
