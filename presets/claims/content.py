@@ -26,9 +26,9 @@ _CODE_OR_MARKUP = re.compile(
     r"(`+[^`]*`+)|\\(.)|!\[[^][]*\]\([^()]*\)|\]\([^()]*\)|\]\[\w[^][]*\]|</?[A-Za-z][^<>]*>|<!--.*?-->"
     r"|(?<![^\W_])(_{1,3})(?=[^\s_])(.{1,200}?)(?<=[^\s_])\3(?![^\W_])"
 )
+_HTML_ANCHOR = re.compile(r"""\b(?:id|name)(?:=| = (?=["']))(?:["']([^"'\n]{1,200})["']|([\w-]{1,200}))""")
 _EXPLICIT_ANCHOR = re.compile(
-    r"""\b(?:id|name)(?:=| = (?=["']))(?:["']([^"'\n]{1,200})["']|([\w-]{1,200}))"""
-    r"|(?:\{[:/* ]{0,4}#|\{: ?|\[#|\[\[|\{/\*)([^\s\]}*]{1,200})|^\((.{1,200})\)=$|^[:`]{3,}\{[\w-]+\} (\S+)$",
+    r"(?:\{[:/* ]{0,4}#|\{: ?|\[#|\[\[|\{/\*)([^\s\]}*]{1,200})|^\((.{1,200})\)=$|^[:`]{3,}\{[\w-]+\} (\S+)$",
     re.MULTILINE,
 )
 _WORD = re.compile(r"[^\W_]+")
@@ -60,7 +60,10 @@ class Content:
 
     @cached_property
     def anchors(self) -> set[str]:
-        return {*self._slugs, *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(self.lines).lower()))}
+        text = "\n".join(self.lines)
+        # A fence may be a directive that holds a target, but HTML in one is only an example.
+        found = [*_HTML_ANCHOR.findall(prose_of(text).lower()), *_EXPLICIT_ANCHOR.findall(text.lower())]
+        return {*self._slugs, *map("".join, found)}
 
     @cached_property
     def _headings(self) -> list[str]:

@@ -31,10 +31,9 @@ _TRANSLATION = re.compile(
 )
 # A target of MyST or reStructuredText, or the address that front matter gives to a page.
 _LABEL = re.compile(
-    r"""^[ \t]*(?:\((.{1,200})\)=|\.\. _`?([^:`\n]{1,200})`?:"""
-    r"""|(?::name|:label|id|slug|permalink): ["']?([^\s"']{1,200}))""",
-    re.MULTILINE,
+    r"""(?m)^[ \t]*(?:\((.{1,200})\)=|\.\. _`?([^:`\n]{1,200})`?:|:(?:name|label): ["']?([^\s"']{1,200}))"""
 )
+_ADDRESS = re.compile(r"""(?m)^[ \t]*(?:id|slug|permalink): ["']?([^\s"']{1,200})""")
 
 
 def names_in(folder: str) -> list[str]:
@@ -171,8 +170,10 @@ def labels_in(pages: Iterable[str]) -> dict[str, set[str]]:
     """The pages that have each label. It is in lower case, as Sphinx compares them."""
     labels: dict[str, set[str]] = {}
     for page in pages:
-        for groups in _LABEL.findall(_text_of(page)):
-            labels.setdefault("".join(groups).strip("/").lower(), set()).add(page)
+        text = _text_of(page).removeprefix("\ufeff")
+        front_matter = text.partition("\n---")[0] if text.startswith("---") else ""
+        for label in (*map("".join, _LABEL.findall(text)), *_ADDRESS.findall(front_matter)):
+            labels.setdefault(label.strip("/").lower(), set()).add(page)
     return labels
 
 

@@ -326,3 +326,10 @@ def test_a_readme_has_the_forges_anchors_where_no_generator_is_near(project, sho
     assert contradicted(project, "docs/a.md", ["[a](/README.md#tax)", "[a](/README.md#tax-net)"]) == [
         "[a](/README.md#tax)"
     ]
+
+
+def test_an_id_in_example_code_is_neither_an_anchor_nor_an_address(project, shop):
+    project.file("CI.md", '```yaml\nid: build\n```\n```html\n<div id="step">\n```\n')
+    lines = ["[a](src/build)", "[a](CI.md#step)"]
+
+    assert contradicted(project, "README.md", lines) == lines

@@ -29,7 +29,12 @@ def gitlab_ending(verdict, *commands):
     return f"{script}Cleaning up project directory and file based variables\n00:01\nERROR: Job failed{verdict}\n"
 
 
+GREEN = "$ make\n" + NOISE + "Cleaning up project directory and file based variables\nJob succeeded\n"
 CASES = {
+    "gitlab, after a job that passed": GREEN + gitlab_ending(": exit code 2", ("coverage report", COVERAGE)),
+    "gitlab, a script that tidies": gitlab_ending(
+        ": exit code 2", ("./setup.sh", f"{NOISE}Cleaning up fixtures\n"), ("coverage report", COVERAGE)
+    ),
     "copied": f"Run python -m unittest\n{NOISE}Run coverage report\n{COVERAGE}Run `npm fund` for details.\n{EXITED}",
     "copied with durations": f"2s\nRun Tests\n{NOISE}1m 3s\nRun ./x coverage report\n{COVERAGE}{EXITED}0s\n".replace(
         "\n", "\r\n"
@@ -88,7 +93,9 @@ UNKNOWN = "failing step UNKNOWN"
 SLOW = actions_step(2, "./slow.sh", "waiting\n")
 STOPPED = {
     "a lost runner": (TESTS + SLOW, [UNKNOWN, "'Run ./slow.sh' is the last", "waiting", "at line 5"]),
-    "a job that passed": (TESTS + TIDIED, [UNKNOWN, "not blamed"]),
+    "a job that passed": (TESTS + TIDIED, [f"{UNKNOWN}, if any", "not blamed"]),
+    "its counts": (actions_step(1, "make", "Ran 3 tests in 0.001s\n\nOK\n") + TIDIED, ["none is marked", "3 passed"]),
+    "gitlab, passed": (f"Running with gitlab-runner 17.0\n{GREEN}", ["none is marked as failed", "not blamed"]),
     "a mark alone": (TESTS + actions_step(2, "lint", "##[error]too long\n") + TIDIED, [UNKNOWN, "too long"]),
     "cancelled": (
         actions_step(1, "make", NOISE + "waiting\n" * 20) + CANCELED,

@@ -33,7 +33,8 @@ def role_of(path: str) -> str:
     """Empty for a file that is not ranked."""
     folder, _, name = path.rpartition("/")
     role = _role_by_name(name)
-    return _AMONG_TESTS.get(role, "") if role and _holds_tests(folder) else role
+    is_among_tests = role and _holds_tests(folder, name[name.rfind(".") :])
+    return _AMONG_TESTS.get(role, "") if is_among_tests else role
 
 
 def roles_of(paths: Iterable[str]) -> dict[str, str]:
@@ -58,8 +59,8 @@ def _role_by_name(name: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _holds_tests(folder: str) -> bool:
-    return is_test_path(f"{folder}/")
+def _holds_tests(folder: str, extension: str) -> bool:
+    return is_test_path(f"{folder}/{extension}")
 
 
 def is_aside(path: str) -> bool:

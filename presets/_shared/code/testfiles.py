@@ -8,9 +8,9 @@ if TYPE_CHECKING:
 
     from presets._shared.code.symbols.model import Symbol
 
-_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "testdata"})
+_FOLDERS = frozenset({"test", "tests", "Tests", "__tests__", "spec", "testdata"})
 # .NET and Swift keep tests in a project of their own: Shop.Tests, ShopUnitTests.
-_PROJECT_ENDINGS = ("Tests", ".Test")
+_IN_TEST_PROJECTS = (".cs", ".fs", ".swift")
 _STEMS = ("test", "tests", "conftest")
 _ENDINGS = ("_test", "-test", ".test", "_spec", ".spec", "Test", "Tests")
 _TEST_ATTRIBUTES = ("test", "rstest", "test_case")
@@ -22,7 +22,9 @@ def is_test_path(path: str) -> bool:
     stem = name.rpartition(".")[0]
     if name.startswith("test_") or stem in _STEMS or stem.endswith(_ENDINGS):
         return True
-    return any(folder in _FOLDERS or folder.endswith(_PROJECT_ENDINGS) for folder in folders)
+    if name.endswith(_IN_TEST_PROJECTS) and any(folder.endswith(("Tests", ".Test")) for folder in folders):
+        return True
+    return not _FOLDERS.isdisjoint(folders)
 
 
 def has_test_attribute(symbol: Symbol, lines: Sequence[str]) -> bool:

@@ -69,6 +69,7 @@ class Report:
         known = sum(step.is_certain for step in shown)
         doubt = "; another job's failing step UNKNOWN" if known < len(shown) else ""
         summary = f"read: {plural(known, 'failed step')}{doubt}" if known else "failing step UNKNOWN"
+        summary += ", if any" if shown[0].fate is Fate.UNMARKED else ""
         return joined(
             f"{plural(log.count_lines(), 'line')}; {summary}",
             *accounts,
@@ -100,15 +101,16 @@ class Report:
         part = Part(log, [(step.first, step.last)])
         analysis = analyse(part)
         findings, written = analysis.findings, _last_written(analysis)
-        said = f"; it reports {counts(findings)}" if findings.failed else ""
+        said = f"; it reports {counts(findings)}" if counts(findings) else ""
         where = f" ({self.out}:{step.first}-{step.last}){said}" if written else ", and printed nothing"
-        ending = [] if step.fate is Fate.RUNNER_FAILED else written[-lines:]
+        ending = [] if step.fate in (Fate.RUNNER_FAILED, Fate.UNMARKED) else written[-lines:]
+        shown_from = ending[0][0] if ending else step.last + 1
         return joined(
             heading + where,
             self.causes(group(findings.failures, self.source), findings.unlisted) if findings.failures else "",
             "it ends:" if ending else "",
             *(self._line(line, END_COLUMNS) for _, line in ending),
-            self._unblamed(part, ending[0][0] if ending else step.last + 1, "its earlier errors") if not said else "",
+            "" if findings.failed else self._unblamed(part, shown_from, "its earlier errors"),
             self._earlier_tests(log, step) if is_first else "",
         )
 

@@ -47,4 +47,6 @@ def likeliest(steps: list[Step]) -> list[Step]:
     suspects = [step for step in steps if step.fate is not Fate.PASSED]
     if any(step.is_certain for step in suspects):
         return [step for step in suspects if step.fate is not Fate.MARKED]
-    return (suspects or [steps[-1].unfinished()]) if any(step.name for step in steps) else []
+    if not any(step.name for step in steps):
+        return []
+    return suspects or [Step("(all)", 1, steps[-1].last, Fate.UNMARKED, "ran, and none is marked as failed")]

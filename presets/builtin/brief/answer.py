@@ -80,7 +80,7 @@ def _settings(finding: Finding) -> Part:
     """Such a file may hold a secret, so it is shown only if the task names it."""
     index, task = finding.index, finding.task
     part: Part = []
-    for file in map(index.file, list(task.files_among(index.entries[SETTINGS]))[:2]):
+    for file in map(index.file, sorted(task.files_among(index.entries[SETTINGS]))[:2]):
         by_terms = "".join(file.places.get(term, "") for term in task.weights)
         if file.pieces:
             piece = file.pieces[max(range(len(file.pieces)), key=lambda number: by_terms.count(chr(number)))]

@@ -97,7 +97,7 @@ class FileSearch:
         text = _text_scores(matches, damping)
         self.text, self.defines = relative(text), relative(defines)
         self.named = task.files_among(entries)
-        names = [*heapq.nlargest(SHORTLIST, text, key=text.__getitem__), *self.named]
+        names = [*(name for _, name in heapq.nlargest(SHORTLIST, zip(text.values(), text))), *self.named]
         self._score_paths(names, len(entries))
         self.overall = {name: self._overall(name) + 0.03 * log1p(entries[name]) for name in names}
 

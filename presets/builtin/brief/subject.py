@@ -33,7 +33,7 @@ def is_about(finding: Finding, task: Task) -> bool:
     if task.files_among([*index.entries[SOURCE], *index.entries[TEST]]):
         return True
     for name in (name.rpartition(".")[2] for name in task.names):
-        homes = index.holders(SOURCE, DEFINES + key_of(name))[:5]
+        homes = sorted(index.holders(SOURCE, DEFINES + key_of(name)))[:5]
         if any(name in line for home, _ in homes for line in index.file(home).lines):
             return True
     terms, speaks_of_code = subject_terms(task), _ABOUT_CODE.search(task.text) is not None

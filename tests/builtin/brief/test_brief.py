@@ -239,8 +239,9 @@ def test_new_lines_break_a_tie(project, touched, committed):
             },
             "Shop.Tests/SlugTester.cs (nearest test",
         ),
+        ({"src/ABTests/slug.ts": "export function slug() {}\n"}, "1|export function slug"),
     ],
-    ids=["rust", "typescript", "fragments", "too large", "dotnet"],
+    ids=["rust", "typescript", "fragments", "too large", "dotnet", "a product folder named like tests"],
 )
 def test_other_kinds_of_project(project, files, expected):
     for name, text in files.items():
@@ -258,6 +259,17 @@ def test_a_long_task_finds_its_one_rare_word_among_more_common_ones_than_are_sco
     project.file("zoo.py", "def feed(quokka):\n    return quokka\n")
 
     assert "|def feed(quokka):" in brief(project, f"Why is {' '.join(common)} wrong for a quokka?")
+
+
+def test_the_choice_among_namesakes_does_not_depend_on_what_was_indexed_last(shop):
+    for folder in "abc":
+        shop.file(f"{folder}/config.yml", "port: 1\n")
+    brief(shop)
+    for folder in "ab":
+        shop.file(f"{folder}/config.yml", "port: 22\n")
+        answer = brief(shop, "fix the cart's port in config.yml")
+
+        assert re.findall(r"(?m)^(\w)/config.yml", answer) == ["a", "b"]
 
 
 def test_size_follows_confidence_unless_set_wide(project):

@@ -8,10 +8,13 @@ from presets._shared.digest.ci.marks import Mark, marks
 from presets._shared.digest.ci.model import REASON_CHARS, Fate, Step
 from presets._shared.digest.log import Log
 
-_VERDICT = "ERROR: Job failed"
+_VERDICT, _SUCCESS = "ERROR: Job failed", "Job succeeded"
 _STOPPED = r"WARNING: (?:step_script could not run to completion|script canceled externally)"
-_MARK = re.compile(rf"\$ |Running after.script| for (?:failed|successful) job|Cleaning up |{_VERDICT}|{_STOPPED}")
-_SECTION = re.compile(r"Running after.script|(?:Uploading artifacts|Saving cache) for \w+ job|Cleaning up (?:pro|fi)")
+_SECTION = re.compile(
+    r"Running after.script|(?:Uploading artifacts|Saving cache) for (?:failed|successful) job"
+    r"|Cleaning up (?:project directory and )?file based variables"
+)
+_MARK = re.compile(rf"\$ |{_SECTION.pattern}|{_VERDICT}|{_SUCCESS}|{_STOPPED}")
 _CUT_SHORT = re.compile(r"execution took longer|timeout|deadline exceeded|cancell?ed|aborted")
 _GREEN = "\x1b[32;1m$ "
 
@@ -34,7 +37,9 @@ def gitlab_steps(log: Log) -> list[Step]:
             steps.append(_ended(step, mark.text, may_have_passed=has_after_script and not was_stopped))
         elif step and not mark.text:
             steps.append(step.unfinished())
-        if is_verdict:
+        elif step and step.last and mark.text == _SUCCESS:
+            steps.append(step)
+        if is_verdict or (step and step.last and mark.text == _SUCCESS):
             step, was_stopped = None, False
     return steps
 

@@ -16,6 +16,7 @@ class Fate(Enum):
     CUT_SHORT = auto()  # by a timeout or a cancellation, so the errors that it logged are not the cause
     MARKED = auto()  # it printed an error mark, which a step can do and still pass
     UNFINISHED = auto()  # the log stops here
+    UNMARKED = auto()  # it stands for a whole log, whose jobs ran to their end with no failed step
     RUNNER_FAILED = auto()  # during it or after it
 
 

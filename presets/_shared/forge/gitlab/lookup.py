@@ -49,7 +49,8 @@ def _nodes(api: Api, iids: list[str]) -> list[Any]:
 
 def _completed(api: Api, listed: dict[str, Merge], node: Any) -> Found | None:
     merge, run, files = listed[node["iid"]], node["headPipeline"], int(node["diffStatsSummary"]["fileCount"])
-    if not run or not files:
+    # Only a request for the one merge is sure to make GitLab look for conflicts.
+    if not run or not files or (merge.state == "opened" and merge.conflicts == "not computed"):
         return None
     ids = {"id": run["id"].rpartition("/")[2], "project_id": run["project"]["id"].rpartition("/")[2]}
     pipeline = parse_pipeline(run | ids | {"status": run["status"].lower(), "web_url": urljoin(merge.url, run["path"])})
