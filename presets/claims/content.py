@@ -59,10 +59,14 @@ class Content:
         self.lines, self.markdown = [*map(_composed, lines)], markdown
 
     @cached_property
+    def _prose(self) -> str:
+        return prose_of("\n".join(self.lines))
+
+    @cached_property
     def anchors(self) -> set[str]:
         text = "\n".join(self.lines)
         # A fence may be a directive that holds a target, but HTML in one is only an example.
-        found = [*_HTML_ANCHOR.findall(prose_of(text).lower()), *_EXPLICIT_ANCHOR.findall(text.lower())]
+        found = [*_HTML_ANCHOR.findall(self._prose.lower()), *_EXPLICIT_ANCHOR.findall(text.lower())]
         return {*self._slugs, *map("".join, found)}
 
     @cached_property
@@ -118,9 +122,8 @@ class Content:
 
     @cached_property
     def includes_others(self) -> bool:
-        prose = prose_of(text := "\n".join(self.lines))
-        is_shell = len(self._headings) < _MANY_HEADINGS and _COMPONENT.search(prose)
-        return bool(is_shell or _DIRECTIVE.search(text) or _INCLUSION.search(prose))
+        is_shell = len(self._headings) < _MANY_HEADINGS and _COMPONENT.search(self._prose)
+        return bool(is_shell or _DIRECTIVE.search("\n".join(self.lines)) or _INCLUSION.search(self._prose))
 
     @cached_property
     def flowed(self) -> tuple[str, list[int]]:

@@ -57,7 +57,7 @@ def _log_text(ctx: Context, api: Api, job: Job, file: LogFile, mode: Mode) -> st
         return joined(caveat, account_of(job, file, source, ctx.budget))
     tail = limit("GL_JOB_UNMATCHED_TAIL_LINES", UNMATCHED_TAIL_LINES) if mode.name == "fail" else options["lines"]
     patterns = patterns_for(options, job.leg.name, job.leg.id)
-    failed = job.leg.is_red or job.status == "failed"
+    failed = job.has_failed
     is_blaming = mode.name in ("", "fail")
     steps = failed_steps(file.log) if is_blaming and failed else []
     view = View(op, failed, patterns, tail, options["error_context"], ctx.budget, _blocks(), steps)

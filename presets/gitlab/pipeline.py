@@ -50,7 +50,7 @@ def gl_pipeline(ctx: Context, *, id: int, mode: str) -> Reply:
 
 def _is_wanted(job: Job, mode: str) -> bool:
     if mode == "failed":
-        return job.leg.is_red or job.status == "failed"
+        return job.has_failed
     if mode == "active":
         return job.leg.verdict == "pending" and job.status != "created"
     return mode == "all" or job.status not in FOLDED

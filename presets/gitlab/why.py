@@ -62,7 +62,7 @@ def why_view(ctx: Context, api: Api, merge: Merge) -> str:
 
 def account_of(job: Job, file: LogFile, source: CodeLookup, room: int) -> str:
     """The digest of a log; or its tail, where the digest would blame what passed or only repeat that the job failed."""
-    op, steps = f"gl-job:{job.leg.id}", failed_steps(file.log) if job.leg.is_red or job.status == "failed" else []
+    op, steps = f"gl-job:{job.leg.id}", failed_steps(file.log) if job.has_failed else []
     is_cut_short = job.status == "canceled" or job.reason not in _SCRIPT_REASONS
     cut = f"The job was cut short, so this is the end of its log. Earlier errors: {op}:fail" if is_cut_short else ""
     if not steps and (warning := cut or unclassified(file.log)):

@@ -52,8 +52,9 @@ def measure(bench):
     event = json.dumps({"hook_event_name": "PreToolUse", "tool_input": {"prompt": TASK}}).encode()
     hook = bench.supertool("brief-hook", cwd=tenfold, env={"XDG_CACHE_HOME": str(cache)}, stdin=event)
     large, long = bench.race(ours(tenfold), ours(tenfold, LONG_TASK), rounds=4)
-    yield Row(f"warm brief on ten times the files, wall time (CPU with git's {large.cpu:.2f} s)", large.wall, 1, "s")
-    yield Row("the same for a task of 95 words", long.wall, 1, "s")
+    yield Row("warm brief on ten times the files in one repository, wall time", large.wall, 1, "s")
+    yield Row("the same, CPU with git's", large.cpu, 1, "s")
+    yield Row("wall time there for a task of 95 words", long.wall, 1, "s")
     for state in cache.glob("*/brief/*.state"):
         state.with_suffix(".indexing").touch()
     (prompt,) = bench.race(hook, rounds=4)

@@ -101,7 +101,7 @@ class Report:
         part = Part(log, [(step.first, step.last)])
         analysis = analyse(part)
         findings, written = analysis.findings, _last_written(analysis)
-        said = f"; it reports {counts(findings)}" if counts(findings) else ""
+        said = f"; it reports {tally}" if (tally := counts(findings)) else ""
         where = f" ({self.out}:{step.first}-{step.last}){said}" if written else ", and printed nothing"
         ending = [] if step.fate in (Fate.RUNNER_FAILED, Fate.UNMARKED) else written[-lines:]
         shown_from = ending[0][0] if ending else step.last + 1

@@ -8,12 +8,12 @@ import zlib
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from itertools import compress, count
-from operator import attrgetter, eq
+from operator import eq
 
 from _supertool import MEGABYTE, VERSION, SafePath, decode, read_bytes, remove_quietly, split_lines
 from presets._shared.cachefile import keep, keep_bytes, recall
 from presets._shared.code.roles import LARGEST_BYTES, ROLES, SETTINGS, SOURCE, roles_of
-from presets._shared.code.symbols.cache import SETTLED_NS, scanner_version
+from presets._shared.code.symbols.cache import SETTLED_NS, scanner_version, stamp_of
 from presets.builtin.brief.outline import Outline, outline_of
 from presets.builtin.brief.project import base_path
 from presets.builtin.brief.segment import DamagedError, Entry, Segment, packed_segment
@@ -29,7 +29,6 @@ MANY_FILES = 10_000
 BLANK_BYTES = 16
 DAY_SECONDS = 86_400
 STATE = ".state"
-_STAMPED = attrgetter("st_size", "st_ino", "st_mtime_ns", "st_ctime_ns")
 _EMPTY = Outline([], [], {})
 
 
@@ -200,15 +199,15 @@ class Index:
         for name, role in roles_of(names).items():
             self.roles[name] = role
             try:
-                status = os.stat(self.top + name)
+                size, _, _, changed = stamp = stamp_of(self.top + name)
             except OSError:
                 self.skipped.add(name)
                 continue
-            if status.st_size <= min(LARGEST_BYTES[role], room):
+            if size <= min(LARGEST_BYTES[role], room):
                 # A clock that counts whole seconds would hide a second edit.
-                is_unsettled = status.st_ctime_ns > settled and status.st_ctime_ns % 10**9 == 0
-                self.pending[name], self.sizes[name] = hash(_STAMPED(status)) + is_unsettled, status.st_size
-                room -= status.st_size
+                is_unsettled = changed > settled and changed % 10**9 == 0
+                self.pending[name], self.sizes[name] = hash(stamp) + is_unsettled, size
+                room -= size
             elif role != SETTINGS:
                 self.skipped.add(name)
 
@@ -285,9 +284,9 @@ class Index:
 
 
 def _stamps(top: str, names: Sequence[str]) -> list[int]:
-    """No line of Python runs for each file. One that cannot be looked at gets 0."""
+    """A file that cannot be looked at gets 0."""
     stamps: list[int] = []
-    rest = map(hash, map(_STAMPED, map(os.stat, map(top.__add__, names))))
+    rest = map(hash, map(stamp_of, map(top.__add__, names)))
     while len(stamps) < len(names):
         try:
             stamps.extend(rest)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import takewhile
 from math import sqrt
 
@@ -55,7 +56,6 @@ class Task:
         stop = _SENTENCE_END.search(text, 20)
         self.opening = text[: stop.start() if stop else None][:300]
         self.lead = set(_counted_terms(self.opening))
-        self.bare_words, self.bare_opening = _bare_words(text), _bare_words(self.opening)
         label = _LABEL.match(text)
         self.topic = set(terms_in(label[0] if label else " ".join(text.split(maxsplit=3)[:3]))) - CHORES
         quoted = ["".join(groups).strip() for groups in _QUOTED.findall(written)]
@@ -73,6 +73,14 @@ class Task:
         weights = {term: self._weight(term, count) * (1 if term in whole else 0.75) for term, count in counts.items()}
         self.weights = dict(sorted(weights.items(), key=lambda pair: -pair[1])[:MOST_TERMS])
         self._stems = {part for term in self.weights for part in term.split("_") if len(part) > 1 or not part.isascii()}
+
+    @cached_property
+    def bare_words(self) -> set[str]:
+        return _bare_words(self.text)
+
+    @cached_property
+    def bare_opening(self) -> set[str]:
+        return _bare_words(self.opening)
 
     def may_share_a_term(self, name: str) -> bool:
         """Far quicker than cutting the name into terms. A stem is the start of its word."""

@@ -50,9 +50,7 @@ def docs_part(index: Index, search: FileSearch) -> Part:
 
 def changelog_part(index: Index, near: str, *, asked: bool) -> Part:
     """The one that is nearest to the source file `near`; less of it unless the task asks for an entry."""
-    names = sorted(
-        {*index.entries[DOC], *(name for name in (*index.pending, *index.skipped) if index.roles[name] == DOC)}
-    )
+    names = sorted(name for name, role in index.roles.items() if role == DOC)
     fragments = [
         name for name in names if _FRAGMENT.search(name) and not re.search(r"(?i)/(readme|_|index)[^/]*$", name)
     ]

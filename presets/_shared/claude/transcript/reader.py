@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import BinaryIO, NamedTuple
 
 from _supertool import MEGABYTE, open_regular
-from presets._shared.claude.transcript.events import Event, events_of
+from presets._shared.claude.transcript.events import Event, events_of, text_in
 from presets._shared.claude.transcript.overhead import Overhead, overhead_of
 
 # Parsing can take nine times a line's size.
@@ -51,8 +51,7 @@ def parse_line(line: bytes, start: int = 0) -> Record:
     if not isinstance(fields, dict):
         return Record(start, end, BROKEN)
     events = events_of(fields)
-    texts = [value if type(value) is str else "" for value in map(fields.get, _TEXT_KEYS)]
-    kind, uuid, timestamp, session, agent, cwd, branch = texts
+    kind, uuid, timestamp, session, agent, cwd, branch = (text_in(fields, key) for key in _TEXT_KEYS)
     fault, overhead = UNKNOWN if events is None else "", None if events else overhead_of(fields)
     return Record(start, end, fault, events or (), kind, uuid, timestamp, session, agent, cwd, branch, overhead)
 

@@ -33,13 +33,14 @@ def gitlab_steps(log: Log) -> list[Step]:
         elif step and not step.last and (is_section or is_verdict or not mark.text):
             step, has_after_script = step._replace(last=mark.number - 1), mark.text.startswith("Running after")
         was_stopped = was_stopped or re.search(_STOPPED, mark.text) is not None
+        has_passed = step and step.last and mark.text == _SUCCESS
         if step and is_verdict:
             steps.append(_ended(step, mark.text, may_have_passed=has_after_script and not was_stopped))
         elif step and not mark.text:
             steps.append(step.unfinished())
-        elif step and step.last and mark.text == _SUCCESS:
+        elif step and has_passed:
             steps.append(step)
-        if is_verdict or (step and step.last and mark.text == _SUCCESS):
+        if is_verdict or has_passed:
             step, was_stopped = None, False
     return steps
 

@@ -66,6 +66,11 @@ class Job(NamedTuple):
     erased: bool = False
     seconds: float | None = None
 
+    @property
+    def has_failed(self) -> bool:
+        """Also if its failure is allowed, and so not red."""
+        return self.leg.is_red or self.status == "failed"
+
 
 class Jobs(NamedTuple):
     """`doubt` says why these may not be all the jobs of the pipeline."""
